@@ -1,0 +1,13 @@
+version: "2"
+linters:
+  default: standard
+  enable: [errorlint, misspell, nilerr, unconvert, unparam, wastedassign]
+  exclusions:
+    presets: [std-error-handling]
+  settings:
+    staticcheck:
+      # SQL errors keep BigQuery's wording, capitals included.
+      checks: [all, -ST1005, -ST1000]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,5 @@
+package main
+
+import gs "github.com/goccy/go-googlesql"
+
+func main() { _ = gs.Init() }

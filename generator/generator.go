@@ -1,0 +1,70 @@
+// Package generator turns test suites into self-checking BigQuery scripts and procedures.
+package generator
+
+import (
+	"io/fs"
+
+	"github.com/bqproof/bqproof/generator/suite"
+)
+
+// Reach says what the checks and live cases of a script may read.
+type Reach uint8
+
+// The choices of Reach.
+const (
+	// Fixtures runs checks over the rows under tables, and skips live cases.
+	Fixtures Reach = iota
+	// Sealed skips both.
+	Sealed
+	// Warehouse lets both read real tables.
+	Warehouse
+)
+
+// Options adjusts what is generated. The zero value gives a script that raises on any failure.
+type Options struct {
+	Reach Reach
+	// NoRaise makes a script return its report even when cases fail.
+	NoRaise bool
+	// FailOnSkip and FailOnWarn make those verdicts raise too.
+	FailOnSkip, FailOnWarn bool
+	// Procedure, as [PROJECT.]DATASET.NAME, asks for CREATE PROCEDURE statements in place of scripts.
+	Procedure string
+	// Templates overrides the layout templates, by file name.
+	Templates fs.FS
+	// Shuffle, unless it is 0, seeds a permutation of each fixture's rows.
+	Shuffle uint64
+	// Parts asks for at least this many scripts, to run side by side, where there is enough work for them.
+	Parts int
+}
+
+// Output is the generated SQL, and its manifest.
+type Output struct {
+	// Scripts stand alone, each under BigQuery's size limit. Procedures are in the order in which to create them.
+	Scripts []Script
+	// Verdicts is every verdict due, in the order of the suites.
+	Verdicts []Verdict
+	// Warnings are the mistakes in the SQL under test. The cases that depend on them are generated as errors.
+	Warnings suite.Problems
+}
+
+// Script is one text to submit.
+type Script struct {
+	// Name is the procedure that the text creates, and empty for a script.
+	Name string
+	SQL  string
+	// Due lists the verdicts of the script's report, in its order, as indexes into Output.Verdicts.
+	Due []int
+}
+
+// Verdict describes one verdict that is due.
+type Verdict struct {
+	Suite, Name string
+	Pos         suite.Pos
+	// Key is the columns that pair rows in a diff.
+	Key []string
+}
+
+// Generate renders the suites. Mistakes in them are returned all together, as suite.Problems.
+func Generate(suites []*suite.Suite, options Options) (*Output, error) {
+	panic("generator: under construction")
+}

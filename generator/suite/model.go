@@ -1,0 +1,172 @@
+// Package suite is the model of a test suite, and its loader.
+//
+// The model holds values as the text that the author typed, with positions. It knows no
+// types, since those come from the SQL under test. Whatever a case inherits from its
+// suite, its project and the flags has already been applied.
+package suite
+
+import "time"
+
+// Suite is one suite file.
+type Suite struct {
+	Name string
+	Pos  Pos
+	// Project and Dataset complete names that the SQL leaves unqualified. Either may be empty.
+	Project, Dataset, Location string
+	// Env is the chosen environment, and Datasets its renaming of real datasets.
+	Env            string
+	Datasets       map[string]string
+	MaxBytesBilled int64
+	// Libraries maps the URL of a JavaScript library to a local file.
+	Libraries map[string]string
+	Sources   []*SQL  // suites that read the same file share the pointer
+	Tables    []Table // the suite's, then those of the project and its schema files that it does not redefine
+	Now       *Node
+	Cases     []*Case
+	Checks    []*Check
+	Files     []string // every file that was read for this suite, itself included
+}
+
+// Table is table data under a name.
+type Table struct {
+	Name string
+	Pos  Pos
+	Data *Data // nil in expect_tables means "any"
+}
+
+// Data is table data: rows, a query, or only a schema.
+type Data struct {
+	Pos Pos
+	// Rows is a List of Mappings, inline or from File. It is nil if no rows were given, which differs from an empty list.
+	Rows *Node
+	File string
+	// Header is the column names of a CSV or TSV file, which stand even if it has no rows.
+	Header   []Field
+	SQL      *SQL
+	Schema   []Column
+	Defaults *Node // a Mapping
+	// Stored makes NULL arrays read as empty ones, as they do from a real table.
+	Stored                 bool
+	PartitionColumn        string
+	RequirePartitionFilter bool
+}
+
+// Column is one entry of a schema.
+type Column struct {
+	Name string
+	Pos  Pos
+	// Type is SQL as in CREATE TABLE: "INT64", "STRING(10) NOT NULL", "ARRAY<STRUCT<a INT64>>", "DATE DEFAULT CURRENT_DATE()".
+	Type string
+}
+
+// Label names something that has a verdict.
+type Label struct {
+	Name        string
+	Pos         Pos
+	Description string
+	Tags        []string
+	Skip        string // the reason, if it is skipped
+}
+
+// Case is one entry of cases. Exactly one of Function, Procedure, Check, Steps and Unsupported is set.
+type Case struct {
+	Label
+	// Unsupported is why another tool's test could not be carried over.
+	Unsupported string
+
+	Function, Procedure *Text
+	Types               []Text // of a function's arguments, by position
+	Examples            []*Example
+
+	// Steps is the SQL to run. A case without the steps key has one.
+	Steps    []*Step
+	Stepwise bool // the steps key was used
+	ReplayBy *Text
+
+	// Check names a check to test, and Verdict is what it should give: pass, warn or fail.
+	Check   *Text
+	Verdict string
+
+	Given   []Table
+	Define  []*SQL
+	Live    []Text
+	Now     *Node
+	Compare Compare
+}
+
+// Example is one call of a function or procedure. Its Name is whole: the one it was given, or "CASE[1]".
+type Example struct {
+	Label
+	Args []*Node
+	Rows *Node // for an aggregate: a List of argument Lists
+	// Expect is a function's value or a Mapping of a procedure's OUT values.
+	Expect *Node
+	// ExpectData reads Expect as table data, for a table function. Only the generator knows when that is meant.
+	ExpectData   func() (*Data, Problems)
+	ExpectTables []Table
+	Error        *Text
+}
+
+// Step is one run of a case's SQL, and what is expected of it.
+type Step struct {
+	Name    string
+	Pos     Pos
+	SQL     *SQL
+	Params  []Field
+	Now     *Node
+	Compare Compare
+	// Append and Replace change tables before the step runs.
+	Append, Replace []Table
+
+	Expect       *Data
+	ExpectOK     bool
+	ExpectTables []Table
+	Rules        []*Rule
+	CTE          *Text
+	Error        *Text
+}
+
+// Compare holds the options of a comparison. Columns are dotted paths.
+type Compare struct {
+	Pos                          Pos
+	Ordered                      bool
+	Only, Ignore, Unordered, Key []Text
+	Tolerance, RelativeTolerance float64
+	// Inherited marks options that are a suite's or project's defaults. They may name columns that a result lacks.
+	Inherited bool
+}
+
+// Check is one entry of checks, for one table. It has either SQL, which fails on any row, or Table and Rules.
+type Check struct {
+	Label
+	Policy
+	SQL        *SQL
+	Table      *Text
+	Where      *SQL
+	Partition  *Text
+	Last       time.Duration
+	AllowEmpty bool
+	FullScan   bool
+	// Envs, if set, are the only environments in which the check reads real tables.
+	Envs  []string
+	Rules []*Rule
+}
+
+// Policy says how many bad rows are too many, and what follows.
+type Policy struct {
+	Warn         bool
+	AllowRows    int64
+	AllowPercent float64
+}
+
+// Rule is one assertion about a table, with one verdict: not_null gives one Rule for each column.
+// Its Name is whole: the one it was given, or "TABLE: RULE(COLUMNS)".
+type Rule struct {
+	Label
+	Policy
+	IgnoreNull bool
+	Test       RuleTest
+}
+
+// RuleTest is what a Rule asserts.
+type RuleTest interface{ ruleTest() }

@@ -1,0 +1,94 @@
+package suite
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Pos is a place in a file. Lines and columns count from 1.
+type Pos struct {
+	File         string
+	Line, Column int
+}
+
+func (p Pos) String() string { return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column) }
+
+// Text is a string and where it was written.
+type Text struct {
+	Value string
+	Pos   Pos
+}
+
+// SQL is SQL text, rendered if it was a template, and where it begins.
+type SQL struct {
+	Text string
+	Pos  Pos
+	// Indent is the number of columns before each later line, in a YAML block.
+	Indent int
+}
+
+// At returns the position in the user's file of a byte offset into the text.
+func (s *SQL) At(offset int) Pos {
+	before := s.Text[:min(offset, len(s.Text))]
+	lineStart := strings.LastIndexByte(before, '\n') + 1
+	pos := s.Pos
+	if lineStart > 0 {
+		pos.Line += strings.Count(before, "\n")
+		pos.Column = s.Indent + 1
+	}
+	pos.Column += len([]rune(before[lineStart:]))
+	return pos
+}
+
+// NodeKind is the shape of a Node.
+type NodeKind uint8
+
+// The shapes of a Node.
+const (
+	Null NodeKind = iota
+	Scalar
+	List
+	Mapping
+	Expression // !sql
+)
+
+// Node is a value as it was typed, in YAML, JSON or CSV. Aliases and merge keys are resolved. Nodes may be shared, and are never changed.
+type Node struct {
+	Kind   NodeKind
+	Pos    Pos
+	Text   string // of a Scalar or an Expression
+	Quoted bool   // the Scalar was written as a string
+	Items  []*Node
+	Fields []Field
+}
+
+// Field is one entry of a Mapping.
+type Field struct {
+	Name  string
+	Pos   Pos
+	Value *Node
+}
+
+// Problem is a mistake in a suite.
+type Problem struct {
+	Pos     Pos
+	Message string
+}
+
+func (p Problem) Error() string { return p.Pos.String() + ": " + p.Message }
+
+// Problems is every mistake that was found. As an error it prints one a line.
+type Problems []Problem
+
+// Addf records a mistake.
+func (p *Problems) Addf(pos Pos, format string, args ...any) {
+	*p = append(*p, Problem{pos, fmt.Sprintf(format, args...)})
+}
+
+func (p Problems) Error() string {
+	lines := make([]string, len(p))
+	for i, problem := range p {
+		lines[i] = problem.Error()
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,86 @@
+package ir
+
+import "github.com/bqproof/bqproof/internal/value"
+
+// Table describes a table or a view, without its rows. It is immutable: ALTER TABLE makes a new one.
+type Table struct {
+	Name    string // dotted, as its catalog knows it
+	Columns []TableColumn
+	// View is the text of a view's query, and empty for a table.
+	View string
+	// PartitionColumn is the column or pseudo-column that partitions the table, if any.
+	PartitionColumn        string
+	RequirePartitionFilter bool
+}
+
+// TableColumn is a column of a Table.
+type TableColumn struct {
+	Name        string
+	Type        *value.Type
+	Constraints *Constraints
+	Default     string // SQL, or empty
+	Pseudo      bool   // left out of * and of the row's struct; such columns come last
+}
+
+// Constraints are what a declaration adds to a type. A nil *Constraints adds nothing.
+type Constraints struct {
+	NotNull          bool
+	MaxLength        int64 // STRING(n), BYTES(n)
+	Precision, Scale int64 // NUMERIC(p, s); a Precision of 0 is none
+	Collation        string
+	Children         []*Constraints // empty, or one for an array's element or for each field of a struct
+}
+
+// RoutineKind says how a routine is called.
+type RoutineKind uint8
+
+// The kinds of routine.
+const (
+	ScalarFunction RoutineKind = iota
+	AggregateFunction
+	TableFunction
+	Procedure
+)
+
+// Routine is a function or procedure as it was created. It is immutable.
+type Routine struct {
+	Name       string // dotted, as written
+	Kind       RoutineKind
+	Parameters []Parameter
+	// Result is the declared or inferred type; for a table function, the STRUCT of a row.
+	// It is nil for a procedure, and where it depends on ANY TYPE arguments.
+	Result     *value.Type
+	JavaScript bool
+	Libraries  []string
+	Body       string // an expression, a query, a BEGIN block or JavaScript
+}
+
+// Parameter is a parameter of a Routine.
+type Parameter struct {
+	Name         string
+	Type         *value.Type // nil for ANY TYPE and ANY TABLE; for a table, the STRUCT of a row
+	Table        bool
+	NotAggregate bool
+	Mode         ParameterMode
+}
+
+// ParameterMode says which way a procedure's parameter passes its value.
+type ParameterMode uint8
+
+// The modes of a parameter.
+const (
+	In ParameterMode = iota
+	Out
+	InOut
+)
+
+// Function is a routine resolved for the argument types of a call. Calls with the same types may share one,
+// so that it is planned once. Its column IDs are its own. A JavaScript function has no body here.
+type Function struct {
+	Routine    *Routine
+	Arguments  []*value.Type
+	Result     *value.Type
+	Body       Expr            // of a scalar or aggregate function
+	Aggregates []AggregateCall // whose columns an aggregate function's Body reads
+	Query      *Query          // of a table function
+}

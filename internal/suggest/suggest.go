@@ -1,0 +1,23 @@
+// Package suggest finds the name that was probably meant.
+package suggest
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// DidYouMean returns `; did you mean "NAME"?` for the candidate nearest to a misspelt name, or "" if none is near.
+func DidYouMean(name string, candidates []string) string {
+	best, bound := "", min(max(len(name)/3, 1)+2, len(name))
+	for _, candidate := range candidates {
+		if distance := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate)); distance < bound {
+			best, bound = candidate, distance
+		}
+	}
+	if best == "" {
+		return ""
+	}
+	return fmt.Sprintf("; did you mean %q?", best)
+}

@@ -1,0 +1,136 @@
+// Package value holds BigQuery's types and values.
+//
+// A Value is small and immutable. It knows its Kind but not its full Type: code
+// that needs field names or element types gets them from the plan.
+package value
+
+import (
+	"slices"
+	"strings"
+)
+
+// Kind is a type without its elements and fields.
+type Kind uint8
+
+// The kinds. Null is the kind of every NULL value, and of no type.
+const (
+	Null Kind = iota
+	Bool
+	Int64
+	Float64
+	Numeric
+	BigNumeric
+	String
+	Bytes
+	Date
+	Time
+	Datetime
+	Timestamp
+	Interval
+	JSON
+	Geography
+	Range
+	Array
+	Struct
+)
+
+var kindNames = [...]string{
+	"NULL", "BOOL", "INT64", "FLOAT64", "NUMERIC", "BIGNUMERIC", "STRING", "BYTES", "DATE", "TIME",
+	"DATETIME", "TIMESTAMP", "INTERVAL", "JSON", "GEOGRAPHY", "RANGE", "ARRAY", "STRUCT",
+}
+
+func (k Kind) String() string { return kindNames[k] }
+
+// Type is a BigQuery type. It is immutable; compare types with Equal.
+type Type struct {
+	Kind   Kind
+	Elem   *Type   // of an ARRAY or RANGE
+	Fields []Field // of a STRUCT
+}
+
+// Field is a named type: a field of a struct, a result column or a variable. The name may be empty.
+type Field struct {
+	Name string
+	Type *Type
+}
+
+// The types that have no elements or fields.
+var (
+	BoolType       = &Type{Kind: Bool}
+	Int64Type      = &Type{Kind: Int64}
+	Float64Type    = &Type{Kind: Float64}
+	NumericType    = &Type{Kind: Numeric}
+	BigNumericType = &Type{Kind: BigNumeric}
+	StringType     = &Type{Kind: String}
+	BytesType      = &Type{Kind: Bytes}
+	DateType       = &Type{Kind: Date}
+	TimeType       = &Type{Kind: Time}
+	DatetimeType   = &Type{Kind: Datetime}
+	TimestampType  = &Type{Kind: Timestamp}
+	IntervalType   = &Type{Kind: Interval}
+	JSONType       = &Type{Kind: JSON}
+	GeographyType  = &Type{Kind: Geography}
+)
+
+// ArrayOf returns ARRAY<elem>.
+func ArrayOf(elem *Type) *Type { return &Type{Kind: Array, Elem: elem} }
+
+// RangeOf returns RANGE<elem>.
+func RangeOf(elem *Type) *Type { return &Type{Kind: Range, Elem: elem} }
+
+// StructOf returns STRUCT<fields>.
+func StructOf(fields ...Field) *Type { return &Type{Kind: Struct, Fields: fields} }
+
+// Equal reports whether the types are the same, field names included but for their case.
+func (t *Type) Equal(other *Type) bool {
+	if t == other {
+		return true
+	}
+	if t == nil || other == nil {
+		return false
+	}
+	return t.Kind == other.Kind && t.Elem.Equal(other.Elem) &&
+		slices.EqualFunc(t.Fields, other.Fields, func(a, b Field) bool {
+			return strings.EqualFold(a.Name, b.Name) && a.Type.Equal(b.Type)
+		})
+}
+
+// FieldIndex finds a field by name, ignoring case, or returns -1.
+func (t *Type) FieldIndex(name string) int {
+	return slices.IndexFunc(t.Fields, func(f Field) bool { return strings.EqualFold(f.Name, name) })
+}
+
+// Contains reports whether t, or a type anywhere inside it, is of one of the kinds.
+func (t *Type) Contains(kinds ...Kind) bool {
+	return slices.Contains(kinds, t.Kind) || t.Elem != nil && t.Elem.Contains(kinds...) ||
+		slices.ContainsFunc(t.Fields, func(f Field) bool { return f.Type.Contains(kinds...) })
+}
+
+// String spells the type as SQL.
+func (t *Type) String() string {
+	var b strings.Builder
+	t.write(&b)
+	return b.String()
+}
+
+func (t *Type) write(b *strings.Builder) {
+	b.WriteString(t.Kind.String())
+	if t.Kind < Range {
+		return
+	}
+	b.WriteByte('<')
+	if t.Elem != nil {
+		t.Elem.write(b)
+	}
+	for i, field := range t.Fields {
+		if i > 0 {
+			b.WriteString(", ")
+		}
+		if field.Name != "" {
+			b.WriteString(QuoteName(field.Name))
+			b.WriteByte(' ')
+		}
+		field.Type.write(b)
+	}
+	b.WriteByte('>')
+}
