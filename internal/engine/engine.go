@@ -1,0 +1,150 @@
+// Package engine is an embedded BigQuery: it runs statements and scripts over tables held in memory.
+//
+// Start at Engine.Run. Each request gets a session, which interprets the script (package script), has each
+// statement analyzed (package dialect) and planned (package plan), and applies its effects (package storage).
+package engine
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/bqproof/bqproof/internal/engine/storage"
+	"github.com/bqproof/bqproof/internal/sqlerr"
+	"github.com/bqproof/bqproof/internal/value"
+)
+
+// Options configure an Engine. The zero value works.
+type Options struct {
+	Project string // of the names that give none; "local" by default
+	// Libraries returns the source of a JavaScript library by its URL.
+	Libraries func(url string) (source string, ok bool)
+	Limits    Limits
+}
+
+// Limits bound the work of a request. Going past one is an error that a handler can catch. A zero field takes its default.
+type Limits struct {
+	Rows      int64 // that one statement holds at once, in all its operators; 20 million
+	Memory    int64 // bytes that those rows take; 2 GiB
+	LoopTurns int64 // of one loop; 1 million
+	// Time covers each outermost BEGIN ... EXCEPTION block as a whole, its handler anew, and each statement outside one; 60 seconds.
+	Time time.Duration
+}
+
+func (l Limits) withDefaults() Limits {
+	return Limits{
+		Rows:      cmp.Or(l.Rows, 20_000_000),
+		Memory:    cmp.Or(l.Memory, 2<<30),
+		LoopTurns: cmp.Or(l.LoopTurns, 1_000_000),
+		Time:      cmp.Or(l.Time, time.Minute),
+	}
+}
+
+// Engine holds datasets, tables and routines. It is safe for concurrent use.
+type Engine struct {
+	options Options
+	store   *storage.Store
+}
+
+// New returns an engine without datasets.
+func New(options Options) *Engine {
+	options.Project = cmp.Or(options.Project, "local")
+	options.Limits = options.Limits.withDefaults()
+	return &Engine{options: options, store: storage.New()}
+}
+
+// Project returns the project of the names that give none.
+func (e *Engine) Project() string { return e.options.Project }
+
+// Store returns the datasets, tables and routines, to create, list, describe and delete them without SQL.
+func (e *Engine) Store() *storage.Store { return e.store }
+
+// Request is one statement or a script to run.
+type Request struct {
+	SQL        string
+	Parameters []Parameter
+	// Project replaces the engine's for this request.
+	Project string
+	// DefaultDataset is "dataset" or "project.dataset".
+	DefaultDataset string
+	// JobID is the value of @@script.job_id.
+	JobID string
+	// DryRun checks the SQL and gives its columns and bytes, without rows or effects.
+	DryRun bool
+	// OnStatement hears of each child job of a script as it ends, failed ones included. A lone statement has none.
+	OnStatement func(StatementResult)
+}
+
+// Parameter is a query parameter. Those without a name are positional, in their order.
+type Parameter struct {
+	Name  string
+	Type  *value.Type
+	Value value.Value
+}
+
+// Result is the outcome of a statement. That of a script has its last statement's columns and rows, and the sums of the rest.
+type Result struct {
+	// StatementType is as the REST API spells it: "SELECT", "INSERT", "CREATE_TABLE_AS_SELECT", "SCRIPT".
+	StatementType string
+	Columns       []value.Field   // nil unless the statement is a query
+	Rows          [][]value.Value // the caller must not change them
+	DML           *DMLCounts      // nil unless the statement is DML
+	DDL           *DDLEffect      // nil unless the statement is DDL
+	// Queries counts the statements and expressions that ran a query.
+	Queries int
+	// BytesProcessed is the size of the columns read, by BigQuery's data sizes. It is 0 for SQL that reads no table.
+	BytesProcessed int64
+	// TablesRead counts the scans of each stored table, by its full name. A temporary table is "_SESSION.name".
+	TablesRead map[string]int
+}
+
+// DMLCounts are the rows that a statement changed.
+type DMLCounts struct{ Inserted, Updated, Deleted int64 }
+
+// Total returns the number of rows affected.
+func (c DMLCounts) Total() int64 { return c.Inserted + c.Updated + c.Deleted }
+
+// DDLEffect is what a DDL statement did.
+type DDLEffect struct {
+	Operation string       // "CREATE", "REPLACE", "SKIP", "ALTER" or "DROP"
+	Target    storage.Name // for a dataset, its Object is empty
+}
+
+// StatementResult is one child job of a script.
+type StatementResult struct {
+	Result
+	Expression bool    // an expression of a SET, an IF or the like, and not a statement
+	Stack      []Frame // the statement itself, then the CALLs that led to it
+	Start, End time.Time
+	Err        *Error
+}
+
+// Frame is a statement's place in a script or procedure. Lines and columns count from 1.
+type Frame struct {
+	Text               string
+	Line, Column       int
+	EndLine, EndColumn int
+	Procedure          string // empty in the script itself
+}
+
+// The reasons of an Error, as the REST API spells them.
+const (
+	InvalidQuery = "invalidQuery"
+	NotFound     = "notFound"
+	Duplicate    = "duplicate"
+)
+
+// Error is the failure of a request. Its message is worded as BigQuery's, position included.
+type Error struct {
+	Reason  string
+	Message string
+	Err     error // the cause, for sqlerr.KindOf
+}
+
+func (e *Error) Error() string { return e.Message }
+func (e *Error) Unwrap() error { return e.Err }
+
+// Run runs a request in a session of its own. Its error is an *Error, or the context's if that ended.
+func (e *Engine) Run(ctx context.Context, request Request) (*Result, error) {
+	return nil, sqlerr.Unsupportedf("running SQL")
+}
