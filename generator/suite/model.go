@@ -3,9 +3,15 @@
 // The model holds values as the text that the author typed, with positions. It knows no
 // types, since those come from the SQL under test. Whatever a case inherits from its
 // suite, its project and the flags has already been applied.
+//
+// Start at Load, then narrow the result with Select. ReadText, ParseYAML, ParseJSON,
+// ReadRows and ReadSchema read single files, for layouts other than ours.
 package suite
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Suite is one suite file.
 type Suite struct {
@@ -86,9 +92,12 @@ type Case struct {
 	// Check names a check to test, and Verdict is what it should give: pass, warn or fail.
 	Check   *Text
 	Verdict string
+	// Checks is what Check names: an entry, once for each of its tables, or an entry cut down to the named rule.
+	// It stands even if the selection left those out of the Suite.
+	Checks []*Check
 
 	Given   []Table
-	Define  []*SQL
+	Define  []*SQL // also holds each templated source that the case's own vars render differently
 	Live    []Text
 	Now     *Node
 	Compare Compare
@@ -134,6 +143,13 @@ type Compare struct {
 	Tolerance, RelativeTolerance float64
 	// Inherited marks options that are a suite's or project's defaults. They may name columns that a result lacks.
 	Inherited bool
+	// Defaults lists the columns that were inherited, where a case adds options of its own.
+	Defaults []Text
+}
+
+// IsInherited reports whether a column of the options is a default, which a result may lack.
+func (c Compare) IsInherited(column Text) bool {
+	return c.Inherited || slices.Contains(c.Defaults, column)
 }
 
 // Check is one entry of checks, for one table. It has either SQL, which fails on any row, or Table and Rules.
@@ -160,7 +176,7 @@ type Policy struct {
 }
 
 // Rule is one assertion about a table, with one verdict: not_null gives one Rule for each column.
-// Its Name is whole: the one it was given, or "TABLE: RULE(COLUMNS)".
+// Its Name is whole: the one it was given, or "TABLE: RULE(COLUMNS)". It has its entry's tags, skip and policy.
 type Rule struct {
 	Label
 	Policy

@@ -1,7 +1,9 @@
 package suite
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -60,7 +62,34 @@ type Node struct {
 	Quoted bool   // the Scalar was written as a string
 	Items  []*Node
 	Fields []Field
+
+	indent int // of a YAML block, whose Pos is that of its text
 }
+
+// Get returns the value of a Mapping's key, or nil. It may be called on nil.
+func (n *Node) Get(key string) *Node {
+	if n == nil {
+		return nil
+	}
+	for _, field := range n.Fields {
+		if field.Name == key {
+			return field.Value
+		}
+	}
+	return nil
+}
+
+// SQL returns a Scalar's text as SQL that knows its place in the file.
+func (n *Node) SQL() *SQL {
+	sql := &SQL{Text: n.Text, Pos: n.Pos, Indent: n.indent}
+	if n.Quoted && n.indent == 0 {
+		sql.Pos.Column++
+	}
+	return sql
+}
+
+// is reports whether the node is that word.
+func (n *Node) is(word string) bool { return n != nil && n.Kind == Scalar && n.Text == word }
 
 // Field is one entry of a Mapping.
 type Field struct {
@@ -91,4 +120,27 @@ func (p Problems) Error() string {
 		lines[i] = problem.Error()
 	}
 	return strings.Join(lines, "\n")
+}
+
+// Sorted returns the problems in the order of their files and lines, without repeats.
+func (p Problems) Sorted() Problems {
+	sorted := slices.Clone(p)
+	slices.SortFunc(sorted, func(a, b Problem) int {
+		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), a.Pos.Line-b.Pos.Line, a.Pos.Column-b.Pos.Column, cmp.Compare(a.Message, b.Message))
+	})
+	return slices.Compact(sorted)
+}
+
+// Err returns the sorted problems as an error, or nil if there are none.
+func (p Problems) Err() error {
+	if len(p) == 0 {
+		return nil
+	}
+	return p.Sorted()
+}
+
+func problemf(pos Pos, format string, args ...any) Problems {
+	var problems Problems
+	problems.Addf(pos, format, args...)
+	return problems
 }
