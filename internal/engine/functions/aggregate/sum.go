@@ -188,5 +188,5 @@ func (t *intervalTotal) mean(rows int64) (value.Value, error) {
 	if overflow {
 		return value.Value{}, errors.New("Interval overflow during Sum operation")
 	}
-	return value.NewInterval(months, days, micros)
+	return value.NewInterval(value.Period{Months: months, Days: days, Micros: micros})
 }
