@@ -8,11 +8,13 @@ import (
 	"sync"
 
 	"github.com/bqproof/bqproof/internal/engine/fn"
+	"github.com/bqproof/bqproof/internal/engine/functions/aggregate"
 )
 
 func families() []fn.Family {
 	return []fn.Family{
 		// One line for each family, in alphabetical order.
+		aggregate.Family(),
 	}
 }
 
