@@ -22,6 +22,11 @@ func (v Value) Kind() Kind { return v.kind }
 // IsNull reports whether v is SQL NULL.
 func (v Value) IsNull() bool { return v.kind == Null }
 
+// Identical reports whether v is a copy of other. It takes constant time, and may be false for values that are equal.
+func (v Value) Identical(other Value) bool {
+	return v.kind == other.kind && v.n == other.n && v.ptr == other.ptr
+}
+
 // NewBool returns a BOOL.
 func NewBool(b bool) Value {
 	if b {
