@@ -1,7 +1,7 @@
 // Package collation compares and searches text as BigQuery's collations do.
 //
-// BigQuery has two: the empty one, which is code point order, and 'und:ci', which is
-// Unicode's root collation with accents but not case significant. Start at Key.
+// BigQuery has two: the empty one, which is code point order, and 'und:ci', which is Unicode's
+// root collation with accents but not case significant. Key compares, and Text searches.
 package collation
 
 import (
@@ -24,7 +24,7 @@ func Check(collation string) error {
 }
 
 // Key returns a function whose results, compared as bytes, are equal and ordered as the collation says.
-// The function is safe for concurrent use. Its results are not valid UTF-8.
+// The function is safe for concurrent use. Its results need not be valid UTF-8.
 func Key(collation string) (func(string) string, error) {
 	if err := Check(collation); err != nil {
 		return nil, err
@@ -32,22 +32,31 @@ func Key(collation string) (func(string) string, error) {
 	if collation == "" {
 		return func(text string) string { return text }, nil
 	}
-	return foldedKey, nil
+	return lettersAndAccents.key, nil
 }
 
-// keyMaker is a collator with its scratch space. Neither can be shared.
+// strength is a pool of the collators of one level, since a collator cannot be shared.
+type strength struct {
+	tag  string
+	pool sync.Pool
+}
+
 type keyMaker struct {
 	collator *collate.Collator
 	buffer   collate.Buffer
 }
 
-var keyMakers = sync.Pool{New: func() any {
-	return &keyMaker{collator: collate.New(language.MustParse("und-u-ks-level2"))}
-}}
+var (
+	lettersOnly       = strength{tag: "und-u-ks-level1"}
+	lettersAndAccents = strength{tag: "und-u-ks-level2"}
+)
 
-func foldedKey(text string) string {
-	maker := keyMakers.Get().(*keyMaker)
-	defer keyMakers.Put(maker)
+func (s *strength) key(text string) string {
+	maker, ok := s.pool.Get().(*keyMaker)
+	if !ok {
+		maker = &keyMaker{collator: collate.New(language.MustParse(s.tag))}
+	}
+	defer s.pool.Put(maker)
 	maker.buffer.Reset()
 	return string(maker.collator.KeyFromString(&maker.buffer, text))
 }
