@@ -35,6 +35,14 @@ func ParseJSON(text string, mode WideNumberMode) (*Document, error) {
 	return d, nil
 }
 
+func parseJSONValue(text string) (Value, error) {
+	d, err := ParseJSON(text, ExactNumbers)
+	if err != nil {
+		return Value{}, fmt.Errorf("Invalid JSON: %w", err)
+	}
+	return NewJSON(d), nil
+}
+
 type jsonParser struct {
 	text string
 	at   int

@@ -31,9 +31,7 @@ func (d *Document) Append(dst []byte) []byte {
 	}
 	dst = append(dst, brackets[0])
 	for i, item := range d.items {
-		if i > 0 {
-			dst = append(dst, ',')
-		}
+		dst = appendComma(dst, i)
 		if d.kind == JSONObject {
 			dst = append(appendEscaped(dst, d.keys[i], false), ':')
 		}

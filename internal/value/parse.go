@@ -41,6 +41,8 @@ func Parse(text string, t *Type, zone *time.Location) (Value, error) {
 		return parseTimestamp(text, zone)
 	case Interval:
 		return parseInterval(text)
+	case JSON:
+		return parseJSONValue(text)
 	case Range:
 		return parseRange(text, t.Elem, zone)
 	default:

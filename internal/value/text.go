@@ -32,6 +32,8 @@ func Text(v Value, zone *time.Location) string {
 		return timestampText(v, zone)
 	case Interval:
 		return v.Interval().String()
+	case JSON:
+		return v.JSON().String()
 	case Range:
 		return "[" + boundText(v.Items()[0], zone) + ", " + boundText(v.Items()[1], zone) + ")"
 	case Array:

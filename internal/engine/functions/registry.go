@@ -9,12 +9,14 @@ import (
 
 	"github.com/bqproof/bqproof/internal/engine/fn"
 	"github.com/bqproof/bqproof/internal/engine/functions/aggregate"
+	"github.com/bqproof/bqproof/internal/engine/functions/text"
 )
 
 func families() []fn.Family {
 	return []fn.Family{
 		// One line for each family, in alphabetical order.
 		aggregate.Family(),
+		text.Family(),
 	}
 }
 

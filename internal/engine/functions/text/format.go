@@ -208,7 +208,10 @@ func (d directive) spell(v value.Value, t *value.Type) (string, error) {
 	case 's', 't', 'p':
 		text = Readable(v)
 	case 'P':
-		text = value.IndentJSON(v.JSON().Append(nil))
+		var err error
+		if text, err = value.IndentJSON(v.JSON().Append(nil)); err != nil {
+			return "", err
+		}
 	case 'T':
 		text = constant(v, t)
 	default:

@@ -80,7 +80,9 @@ type magnitude interface {
 
 type floatMagnitude float64
 
-func (m floatMagnitude) fixed(places int) string { return strconv.FormatFloat(float64(m), 'f', places, 64) }
+func (m floatMagnitude) fixed(places int) string {
+	return strconv.FormatFloat(float64(m), 'f', places, 64)
+}
 
 func (m floatMagnitude) scientific(places int) (string, int) {
 	mantissa, power, _ := strings.Cut(strconv.FormatFloat(float64(m), 'e', places, 64), "e")
