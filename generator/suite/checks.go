@@ -1,0 +1,116 @@
+package suite
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bqproof/bqproof/internal/suggest"
+)
+
+var (
+	policyKeys     = []string{"severity", "allow"}
+	tableCheckKeys = []string{"rules", "where", "partition", "last", "allow_empty"}
+	checkKeys      = slices.Concat(labelKeys, policyKeys, tableCheckKeys, []string{"table", "sql", "file", "full_scan", "envs"})
+)
+
+func (r *suiteReader) readChecks(list *Node) {
+	names := map[string]int{}
+	for _, node := range r.list(list, "checks") {
+		var checks []*Check
+		if r.sound(func() { checks = r.readCheck(node, names) }) {
+			r.suite.Checks = append(r.suite.Checks, checks...)
+		} else {
+			r.brokenChecks = true
+		}
+	}
+}
+
+// readCheck returns a Check for each table of an entry.
+func (r *suiteReader) readCheck(node *Node, names map[string]int) []*Check {
+	knownKeys := r.sound(func() { r.object(node, "a check", checkKeys...) })
+	entry := Check{
+		Label: r.label(node, r.top), Policy: r.policy(node, Policy{}),
+		FullScan: r.flag(node.Get("full_scan"), "full_scan"), Envs: r.envs(node.Get("envs")),
+	}
+	switch r.oneOf(node, "table", "sql", "file") {
+	case "table":
+		if knownKeys {
+			r.required(node, "a check of a table", "rules")
+		}
+		return r.tableChecks(entry, node, names)
+	case "sql", "file":
+		r.refuseKeys(node, "a check with its own SQL", tableCheckKeys...)
+		r.required(node, "a check with its own SQL", "name")
+		if entry.AllowPercent > 0 {
+			r.addf(node.Get("allow").Pos, "a check with its own SQL returns only bad rows, so allow takes a count")
+		}
+		entry.SQL = r.sqlOf(*r.source(node), r.shared.vars)
+		return []*Check{&entry}
+	}
+	if knownKeys {
+		r.addf(node.Pos, `a check needs "table" with "rules", or "name" with "sql"`)
+	}
+	return nil
+}
+
+func (r *suiteReader) tableChecks(entry Check, node *Node, names map[string]int) []*Check {
+	entry.Where = r.sql(node.Get("where"), "where")
+	entry.AllowEmpty = r.flag(node.Get("allow_empty"), "allow_empty")
+	if hasAny(node, "partition", "last") {
+		entry.Partition = r.optionalText(r.required(node, `a check with "last"`, "partition"), "partition")
+		entry.Last = r.duration(r.required(node, `a check with "partition"`, "last"), "last")
+	}
+	tables := r.someTexts(node.Get("table"), "table")
+	var checks []*Check
+	for _, table := range tables {
+		check := entry
+		check.Table, check.Name = &table, cmp.Or(entry.Name, table.Value)
+		check.Rules = r.rules(node.Get("rules"), ruleContext{table.Value, len(tables) > 1, entry.Label, entry.Policy, names})
+		checks = append(checks, &check)
+	}
+	return checks
+}
+
+// envs refuses a name that the project lacks, since the check would then never run.
+func (r *suiteReader) envs(node *Node) []string {
+	var names []string
+	for _, env := range r.someTexts(node, "envs") {
+		if !slices.Contains(r.shared.envs, env.Value) {
+			r.addf(env.Pos, "no environment %q in %s%s", env.Value, ProjectFile, suggest.DidYouMean(env.Value, r.shared.envs))
+		}
+		names = append(names, env.Value)
+	}
+	return names
+}
+
+// someTexts is texts for a key that needs at least one.
+func (d *decoder) someTexts(node *Node, what string) []Text {
+	if node != nil && node.Kind == List {
+		d.filledList(node, what)
+	}
+	return d.texts(node, what)
+}
+
+func (d *decoder) policy(node *Node, inherited Policy) Policy {
+	policy := inherited
+	if severity := d.choice(node.Get("severity"), "severity", "warn", "fail", "error"); severity != "" {
+		policy.Warn = severity == "warn"
+	}
+	allow := node.Get("allow")
+	if allow == nil {
+		return policy
+	}
+	var err error
+	policy.AllowRows, policy.AllowPercent = 0, 0
+	if number, isShare := strings.CutSuffix(allow.Text, "%"); isShare {
+		policy.AllowPercent, err = strconv.ParseFloat(strings.TrimSpace(number), 64)
+	} else {
+		policy.AllowRows, err = strconv.ParseInt(number, 10, 64)
+	}
+	if inRange := policy.AllowRows >= 0 && policy.AllowPercent >= 0 && policy.AllowPercent <= 100; err != nil || !inRange {
+		d.mismatch(allow, "allow", "a count of rows, or a percentage such as 0.5%")
+	}
+	return policy
+}

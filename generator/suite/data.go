@@ -1,0 +1,221 @@
+package suite
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// ReadRows reads a data file by its ending: CSV, TSV, JSON, JSON Lines or YAML. The file is named at from.
+func ReadRows(path string, from Pos) (*Data, Problems) {
+	d := &decoder{cache: &fileCache{}}
+	data := d.rowsFile(path, from)
+	return data, d.problems
+}
+
+// rowsFile returns shared data, or nil if the file could not be read.
+func (d *decoder) rowsFile(path string, from Pos) *Data {
+	return d.cache.rows.get(d, path, from, func(d *decoder) *Data {
+		text, ok := d.read(path, from)
+		if !ok {
+			return nil
+		}
+		var data *Data
+		var problems Problems
+		switch strings.ToLower(filepath.Ext(path)) {
+		case ".csv":
+			data, problems = ParseCSV(path, text, ',')
+		case ".tsv", ".tab":
+			data, problems = ParseCSV(path, text, '\t')
+		case ".json", ".jsonl", ".ndjson":
+			var values []*Node
+			values, problems = ParseJSON(path, text)
+			rows := &Node{Kind: List, Pos: fileStart(path), Items: values}
+			if len(values) == 1 && values[0].Kind == List {
+				rows = values[0]
+			}
+			data = &Data{Pos: rows.Pos, File: path, Rows: d.rows(rows)}
+		case ".yaml", ".yml":
+			var rows *Node
+			if rows, problems = ParseYAML(path, text); rows != nil {
+				data = &Data{Pos: rows.Pos, File: path, Rows: d.rows(rows)}
+			}
+		default:
+			problems.Addf(from, "cannot tell the format of %s; a data file ends in .csv, .tsv, .json, .jsonl, .ndjson, .yaml or .yml", path)
+		}
+		d.lose(problems)
+		return data
+	})
+}
+
+// rows returns a List of Mappings, without whatever else the node holds.
+func (d *decoder) rows(node *Node) *Node {
+	rows := &Node{Kind: List, Pos: node.Pos}
+	if node.Kind != List {
+		d.mismatch(node, "rows", "a list, or [] for no rows")
+	}
+	mistakes := 0
+	for _, row := range node.Items {
+		if row.Kind == Mapping {
+			rows.Items = append(rows.Items, row)
+		} else if mistakes++; mistakes <= maxFileProblems {
+			d.mismatch(row, "a row", "a mapping of columns to values")
+		}
+	}
+	return rows
+}
+
+var fixtureOnlyKeys = []string{"defaults", "stored", "partition", "require_partition_filter"}
+
+// data reads table data. It never returns nil.
+func (d *decoder) data(node *Node, what string, vars []Field) *Data {
+	data := &Data{Pos: node.Pos}
+	if node.Kind == List {
+		data.Rows = d.rows(node)
+		return data
+	}
+	if node.Kind != Mapping {
+		d.mismatch(node, what, `a list of rows ([] for none), or a mapping with "rows", "file" or "sql"`)
+		d.lost = true
+		return data
+	}
+	if !d.sound(func() {
+		d.object(node, what, slices.Concat([]string{"rows", "file", "sql", "schema"}, fixtureOnlyKeys)...)
+	}) {
+		d.lost = true
+	}
+	if schema := node.Get("schema"); schema != nil {
+		data.inherit(d.schema(schema))
+	}
+	switch d.oneOf(node, "rows", "file", "sql") {
+	case "rows":
+		data.Rows = d.rows(node.Get("rows"))
+	case "sql":
+		data.SQL = d.sql(node.Get("sql"), "sql")
+	case "file":
+		d.dataFile(data, d.optionalText(node.Get("file"), "file"), vars)
+	}
+	if defaults := node.Get("defaults"); d.fields(defaults, "defaults") != nil {
+		data.Defaults = defaults
+	}
+	data.Stored = d.flag(node.Get("stored"), "stored")
+	if column := d.optionalText(node.Get("partition"), "partition"); column != nil {
+		data.PartitionColumn = column.Value
+	}
+	if required := node.Get("require_partition_filter"); required != nil {
+		data.RequirePartitionFilter = d.flag(required, "require_partition_filter")
+	}
+	return data
+}
+
+func (d *decoder) dataFile(data *Data, name *Text, vars []Field) {
+	if name == nil {
+		return
+	}
+	path := resolve(*name)
+	if isSQLFile(path) {
+		data.SQL = d.sqlOf(source{path: path, from: name.Pos}, vars)
+	} else if file := d.rowsFile(path, name.Pos); file != nil {
+		data.Rows, data.File, data.Header = file.Rows, file.File, file.Header
+	}
+}
+
+func isSQLFile(path string) bool {
+	return strings.EqualFold(filepath.Ext(strings.TrimSuffix(path, templateEnding)), ".sql")
+}
+
+// inherit fills in what data does not say from an earlier description of the same table, which may be nil.
+func (data *Data) inherit(earlier *Data) {
+	if earlier == nil {
+		return
+	}
+	if data.Rows == nil && data.SQL == nil {
+		data.Rows, data.File, data.Header, data.SQL = earlier.Rows, earlier.File, earlier.Header, earlier.SQL
+	}
+	if data.Schema != nil {
+		return
+	}
+	data.Schema = earlier.Schema
+	if data.Defaults == nil {
+		data.Defaults = earlier.Defaults
+	}
+	if data.PartitionColumn == "" {
+		data.PartitionColumn = earlier.PartitionColumn
+	}
+	data.Stored = data.Stored || earlier.Stored
+	data.RequirePartitionFilter = data.RequirePartitionFilter || earlier.RequirePartitionFilter
+}
+
+// expectedData reads table data that a result is compared with.
+func (d *decoder) expectedData(node *Node, what string, vars []Field) *Data {
+	var data *Data
+	if d.sound(func() { data = d.data(node, what, vars) }) && data.Rows == nil && data.SQL == nil {
+		d.addf(node.Pos, `%s needs "rows", "file" or "sql"`, what)
+	}
+	d.refuseKeys(node, "an expectation", fixtureOnlyKeys...)
+	return data
+}
+
+func (d *decoder) tables(node *Node, what string, vars []Field) []Table {
+	var tables []Table
+	for _, field := range d.fields(node, what) {
+		tables = append(tables, Table{field.Name, field.Pos, d.data(field.Value, "table "+field.Name, vars)})
+	}
+	return tables
+}
+
+func (d *decoder) expectedTables(node *Node, vars []Field) []Table {
+	var tables []Table
+	for _, field := range d.fields(node, "expect_tables") {
+		table := Table{Name: field.Name, Pos: field.Pos}
+		if !field.Value.is("any") {
+			table.Data = d.expectedData(field.Value, "table "+field.Name, vars)
+		}
+		tables = append(tables, table)
+	}
+	return tables
+}
+
+// overlayTables puts upper before those tables of lower that it does not redefine. A table of upper inherits from the one
+// of lower that has its name or, failing that, from the only one whose name is a fuller or a briefer spelling of it.
+func overlayTables(lower, upper []Table) []Table {
+	if len(upper) == 0 {
+		return lower
+	}
+	tables := slices.Clone(upper)
+	redefined := map[int]bool{}
+	for i, table := range upper {
+		at := namesake(lower, table.Name)
+		if at < 0 {
+			continue
+		}
+		merged := *table.Data
+		merged.inherit(lower[at].Data)
+		tables[i].Data, redefined[at] = &merged, true
+		if len(lower[at].Name) > len(table.Name) {
+			tables[i].Name = lower[at].Name
+		}
+	}
+	for i, table := range lower {
+		if !redefined[i] {
+			tables = append(tables, table)
+		}
+	}
+	return tables
+}
+
+func namesake(tables []Table, name string) int {
+	found, count := -1, 0
+	for i, table := range tables {
+		if table.Name == name {
+			return i
+		}
+		if strings.HasSuffix(table.Name, "."+name) || strings.HasSuffix(name, "."+table.Name) {
+			found, count = i, count+1
+		}
+	}
+	if count > 1 {
+		return -1
+	}
+	return found
+}

@@ -1,0 +1,184 @@
+package suite
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Options holds what the flags say, which beats what the files say.
+type Options struct {
+	// Env chooses one of the project's envs.
+	Env               string
+	Project, Location string
+	// Vars are template values, as ParseVar returns them.
+	Vars []Field
+}
+
+// ParseVar reads NAME=VALUE. The value is a YAML scalar; text that is not one stands for itself.
+func ParseVar(assignment string) (Field, error) {
+	name, text, found := strings.Cut(assignment, "=")
+	if !found || name == "" {
+		return Field{}, fmt.Errorf("%q is not NAME=VALUE", assignment)
+	}
+	value, problems := ParseYAML("--var", text)
+	// An unquoted value must come through whole: YAML would drop a comment, an anchor or the spaces around it.
+	whole := problems == nil && (value.Kind == Scalar && (value.Quoted || value.Text == text) ||
+		value.Kind == Null && (text == "~" || strings.EqualFold(text, "null")))
+	if !whole {
+		value = &Node{Kind: Scalar, Pos: fileStart("--var"), Text: text, Quoted: true}
+	}
+	return Field{name, value.Pos, value}, nil
+}
+
+// Load reads suite files, and the folders that hold them.
+//
+// The error, if there is one, is Problems. The suites then stand as far as they could be read, so that a caller can
+// look for further mistakes in them: they lack each broken case or check, and all of them if a shared file is broken.
+func Load(paths []string, options Options) ([]*Suite, error) {
+	files, problems := Find(paths)
+	cache := &fileCache{}
+	var suites []*Suite
+	for _, path := range files {
+		d := &decoder{cache: cache}
+		if text, ok := d.read(path, fileStart(path)); ok {
+			if suite := d.suite(path, text, options); suite != nil {
+				suites = append(suites, suite)
+			}
+		}
+		problems = append(problems, d.problems...)
+	}
+	return suites, append(problems, repeatedNames(suites)...).Err()
+}
+
+// LoadBytes is Load for one suite that need not be on disk. Paths in it, and its project, are found as if it were at path.
+func LoadBytes(path string, content []byte, options Options) (*Suite, error) {
+	text, problems := DecodeText(path, bytes.NewReader(content))
+	if problems != nil {
+		return nil, problems
+	}
+	d := &decoder{cache: &fileCache{}}
+	suite := d.suite(path, text, options)
+	if suite == nil {
+		return nil, d.problems.Err()
+	}
+	return suite, append(d.problems, repeatedNames([]*Suite{suite})...).Err()
+}
+
+// Find lists the suite files that the paths name or hold, each once. It does not enter hidden folders.
+func Find(paths []string) ([]string, Problems) {
+	var files []string
+	var problems Problems
+	seen := map[string]bool{}
+	add := func(path string) {
+		if absolute, _ := filepath.Abs(path); !seen[absolute] {
+			seen[absolute] = true
+			files = append(files, filepath.Clean(path))
+		}
+	}
+	for _, root := range paths {
+		if info, err := os.Stat(root); err != nil || !info.IsDir() {
+			add(root)
+			continue
+		}
+		_ = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
+			path := filepath.Join(root, name)
+			switch {
+			case err != nil:
+				problems = append(problems, unreadable(path, fileStart(path), err)...)
+			case entry.IsDir() && name != "." && strings.HasPrefix(entry.Name(), "."):
+				return fs.SkipDir
+			case !entry.IsDir() && isSuiteFile(name):
+				add(path)
+			}
+			return nil
+		})
+	}
+	return files, problems
+}
+
+func isSuiteFile(path string) bool {
+	path = strings.TrimSuffix(path, templateEnding)
+	return strings.HasSuffix(path, ".test.yaml") || strings.HasSuffix(path, ".test.yml")
+}
+
+func defaultName(path string) string {
+	for _, ending := range []string{templateEnding, ".yaml", ".yml", ".test"} {
+		path = strings.TrimSuffix(path, ending)
+	}
+	return filepath.ToSlash(path)
+}
+
+var suiteKeys = slices.Concat([]string{"suite", "description", "tags", "skip", "cases", "checks", "sql", "file", "params", "now"}, settingKeys)
+
+// suite returns nil if the file is no suite at all.
+func (d *decoder) suite(path, text string, options Options) *Suite {
+	shared := d.projectOf(path, options)
+	if isTemplate(path) {
+		var ok bool
+		if text, ok = d.render(path, text, shared.vars); !ok {
+			return nil
+		}
+	}
+	root := d.yaml(path, text)
+	if root == nil {
+		return nil
+	}
+	if d.sound(func() { d.document(root, "a suite", suiteKeys...) }) && !hasAny(root, "cases", "checks") {
+		d.addf(root.Pos, `a suite needs "cases" or "checks"`)
+	}
+	shared = d.with(shared, root, options)
+	shared.compare.Inherited = true
+	suite := &Suite{
+		Name: cmp.Or(d.text(root.Get("suite"), "suite").Value, defaultName(path)), Pos: fileStart(path),
+		Project: shared.project, Dataset: shared.dataset, Location: shared.location,
+		Env: options.Env, Datasets: shared.datasets, Libraries: shared.libraries,
+		MaxBytesBilled: cmp.Or(shared.maxBytesBilled, DefaultMaxBytesBilled),
+		Sources:        d.allSQL(shared.sources, shared.vars), Tables: shared.tables,
+	}
+	reader := suiteReader{decoder: d, options: options, shared: shared, suite: suite, top: d.label(root, Label{})}
+	defaults := reader.scope(scope{vars: shared.vars}, root)
+	defaults.compare, suite.Now = shared.compare, defaults.now
+	// Without a shared table or source, the cases would only be blamed for its absence.
+	incomplete := d.lost
+	reader.readChecks(root.Get("checks"))
+	reader.readCases(root.Get("cases"), defaults)
+	if incomplete {
+		suite.Cases, suite.Checks = nil, nil
+	}
+	suite.Files = slices.Compact(slices.Sorted(slices.Values(append(d.files, path))))
+	return suite
+}
+
+// A suiteReader reads the cases and checks of one suite.
+type suiteReader struct {
+	*decoder
+	options Options
+	shared  settings
+	suite   *Suite
+	top     Label // the tags and skip of the whole suite
+	// brokenChecks is set when a check was left out, so that a case may name one that is not there.
+	brokenChecks bool
+}
+
+// repeatedNames finds verdicts that a report could not tell apart.
+func repeatedNames(suites []*Suite) Problems {
+	var problems Problems
+	first := map[[2]string]Pos{}
+	for _, suite := range suites {
+		for _, label := range suite.Verdicts() {
+			key := [2]string{suite.Name, label.Name}
+			if pos, taken := first[key]; taken {
+				problems.Addf(label.Pos, "repeated name %q in suite %q; it is also at %s", label.Name, suite.Name, pos)
+			} else {
+				first[key] = label.Pos
+			}
+		}
+	}
+	return problems
+}

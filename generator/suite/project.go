@@ -1,0 +1,192 @@
+package suite
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/bqproof/bqproof/internal/suggest"
+)
+
+// ProjectFile is the name of the file that holds what the suites below it share.
+const ProjectFile = "bqproof.yaml"
+
+// DefaultMaxBytesBilled is the MaxBytesBilled of a suite that sets none.
+const DefaultMaxBytesBilled = 10 << 30
+
+// settingKeys may stand in the project file, in one of its envs, and in a suite.
+var settingKeys = []string{"project", "dataset", "location", "sources", "tables", "schemas", "libraries", "vars", "compare", "max_bytes_billed"}
+
+// settings is what a project, an environment and a suite have said so far, each over the one before.
+type settings struct {
+	project, dataset, location string
+	datasets, libraries        map[string]string
+	maxBytesBilled             int64
+	sources                    []source
+	tables                     []Table
+	vars                       []Field
+	compare                    Compare
+	// envs are all that the project defines.
+	envs []string
+}
+
+// with lays the settings of a mapping over s. Sources add up, and mappings merge by key.
+func (d *decoder) with(s settings, node *Node, options Options) settings {
+	s.project = cmp.Or(options.Project, d.text(node.Get("project"), "project").Value, s.project)
+	s.location = cmp.Or(options.Location, d.text(node.Get("location"), "location").Value, s.location)
+	s.dataset = cmp.Or(d.text(node.Get("dataset"), "dataset").Value, s.dataset)
+	s.maxBytesBilled = cmp.Or(d.byteCount(node.Get("max_bytes_billed")), s.maxBytesBilled)
+	s.vars = d.vars(s.vars, node, options)
+	s.compare = d.compare(s.compare, node.Get("compare"))
+	s.sources = slices.Concat(s.sources, d.sources(node.Get("sources"), "sources"))
+	s.tables = overlayTables(overlayTables(s.tables, d.schemaFiles(node.Get("schemas"))), d.tables(node.Get("tables"), "tables", s.vars))
+	s.datasets = d.names(s.datasets, node.Get("datasets"), "datasets", func(name Text) string { return name.Value })
+	s.libraries = d.names(s.libraries, node.Get("libraries"), "libraries", func(path Text) string {
+		d.read(resolve(path), path.Pos)
+		return resolve(path)
+	})
+	return s
+}
+
+// vars lays a mapping's vars over the inherited ones, and the flags over both.
+func (d *decoder) vars(inherited []Field, node *Node, options Options) []Field {
+	return overlayFields(overlayFields(inherited, d.fields(node.Get("vars"), "vars"), sameText), options.Vars, sameText)
+}
+
+func sameText(a, b string) bool { return a == b }
+
+func overlayFields(lower, upper []Field, same func(a, b string) bool) []Field {
+	kept := slices.DeleteFunc(slices.Clone(lower), func(field Field) bool {
+		return slices.ContainsFunc(upper, func(other Field) bool { return same(field.Name, other.Name) })
+	})
+	return append(kept, upper...)
+}
+
+// names adds a mapping of texts to a copy of inherited.
+func (d *decoder) names(inherited map[string]string, node *Node, what string, convert func(Text) string) map[string]string {
+	fields := d.fields(node, what)
+	if fields == nil {
+		return inherited
+	}
+	names := map[string]string{}
+	maps.Copy(names, inherited)
+	for _, field := range fields {
+		if text := d.optionalText(field.Value, field.Name); text != nil {
+			names[field.Name] = convert(*text)
+		}
+	}
+	return names
+}
+
+func (d *decoder) byteCount(node *Node) int64 {
+	if node == nil {
+		return 0
+	}
+	count, err := humanize.ParseBytes(node.Text)
+	if err != nil || count == 0 || count > math.MaxInt64 || strings.Contains(node.Text, ",") {
+		d.mismatch(node, "max_bytes_billed", "a number of bytes, or a size such as 500 MB or 10 GiB")
+		return 0
+	}
+	return int64(count)
+}
+
+// compare lays the options of a compare key over the inherited ones, key by key.
+func (d *decoder) compare(inherited Compare, node *Node) Compare {
+	options := inherited
+	if !d.object(node, "compare", "ordered", "only", "ignore", "unordered", "key", "tolerance", "relative_tolerance") {
+		return options
+	}
+	options.Pos, options.Inherited = node.Pos, false
+	if inherited.Inherited {
+		options.Defaults = slices.Concat(inherited.Only, inherited.Ignore, inherited.Unordered, inherited.Key)
+	}
+	lists := map[string]*[]Text{"only": &options.Only, "ignore": &options.Ignore, "unordered": &options.Unordered, "key": &options.Key}
+	for _, field := range node.Fields {
+		switch field.Name {
+		case "ordered":
+			options.Ordered = d.flag(field.Value, field.Name)
+		case "tolerance":
+			options.Tolerance = d.number(field.Value, field.Name)
+		case "relative_tolerance":
+			options.RelativeTolerance = d.number(field.Value, field.Name)
+		case "only", "ignore", "unordered", "key":
+			*lists[field.Name] = d.texts(field.Value, field.Name)
+		}
+	}
+	return options
+}
+
+// projectOf returns the settings of the nearest project file above a suite, in the chosen environment.
+func (d *decoder) projectOf(suitePath string, options Options) settings {
+	path := FindProject(filepath.Dir(suitePath))
+	if path == "" {
+		if options.Env != "" {
+			d.addf(fileStart(suitePath), "no environment %q: there is no %s above this suite", options.Env, ProjectFile)
+		}
+		return settings{vars: options.Vars}
+	}
+	return *d.cache.projects.get(d, path, fileStart(path), func(d *decoder) *settings {
+		project := d.project(path, options)
+		return &project
+	})
+}
+
+// FindProject returns the path of the nearest project file in or above a folder, or "". It is relative if the folder is.
+func FindProject(folder string) string {
+	absolute, err := filepath.Abs(folder)
+	for err == nil {
+		if _, err := os.Stat(filepath.Join(absolute, ProjectFile)); err == nil {
+			return filepath.Join(folder, ProjectFile)
+		}
+		if filepath.Dir(absolute) == absolute {
+			break
+		}
+		absolute, folder = filepath.Dir(absolute), filepath.Join(folder, "..")
+	}
+	return ""
+}
+
+func (d *decoder) project(path string, options Options) settings {
+	project := settings{vars: options.Vars}
+	text, ok := d.read(path, fileStart(path))
+	if !ok {
+		return project
+	}
+	root := d.yaml(path, text)
+	if root == nil || root.Kind != Null && !d.document(root, ProjectFile, append([]string{"envs"}, settingKeys...)...) {
+		d.lost = true
+		return project
+	}
+	envs := root.Get("envs")
+	for _, env := range d.fields(envs, "envs") {
+		project.envs = append(project.envs, env.Name)
+		if env.Value.Kind != Null {
+			d.object(env.Value, "environment "+env.Name, append([]string{"datasets"}, settingKeys...)...)
+		}
+	}
+	project = d.with(project, root, options)
+	if options.Env == "" {
+		return project
+	}
+	env := envs.Get(options.Env)
+	if env == nil {
+		d.lose(problemf(cmp.Or(envs, root).Pos, "no environment %q under envs%s", options.Env, suggest.DidYouMean(options.Env, project.envs)))
+		return project
+	}
+	if env.Get("sources") != nil {
+		project.sources = nil
+	}
+	return d.with(project, env, options)
+}
+
+func (d *decoder) yaml(path, text string) *Node {
+	root, problems := ParseYAML(path, text)
+	d.add(findings{problems: problems})
+	return root
+}

@@ -1,0 +1,171 @@
+package suite
+
+import (
+	"cmp"
+	"path/filepath"
+	"strings"
+
+	"github.com/bqproof/bqproof/internal/value"
+)
+
+// ReadSchema reads a BigQuery schema file, in JSON or YAML: a list of fields, or a table
+// as `bq show --format=json` prints it. The data has no rows. The file is named at from.
+func ReadSchema(path string, from Pos) (*Data, Problems) {
+	d := &decoder{cache: &fileCache{}}
+	data := d.schemaFile(path, from)
+	return data, d.problems
+}
+
+// schema reads the value of a schema key: names with types, a list of BigQuery's fields, or a path.
+func (d *decoder) schema(node *Node) *Data {
+	switch node.Kind {
+	case Scalar:
+		return d.schemaFile(resolve(Text{node.Text, node.Pos}), node.Pos)
+	case List:
+		return d.tableResource(node)
+	}
+	return &Data{Schema: d.columnTypes(node, "schema")}
+}
+
+func (d *decoder) columnTypes(node *Node, what string) []Column {
+	var columns []Column
+	for _, field := range d.fields(node, what) {
+		if field.Value.Kind == Null && strings.ContainsAny(field.Name, ")>") {
+			d.lose(problemf(field.Pos, "inside { }, a type that holds a comma needs quotes around it"))
+		} else if declaration := d.optionalText(field.Value, "the type of "+field.Name); declaration != nil {
+			columns = append(columns, Column{field.Name, field.Pos, declaration.Value})
+		} else {
+			d.lost = true
+		}
+	}
+	if node.Kind == Null || node.Kind == Mapping && len(node.Fields) == 0 {
+		d.addf(node.Pos, "%s names no column", what)
+	}
+	return columns
+}
+
+func (d *decoder) schemaFile(path string, from Pos) *Data {
+	return d.cache.schemas.get(d, path, from, func(d *decoder) *Data {
+		text, ok := d.read(path, from)
+		if !ok {
+			return nil
+		}
+		var root *Node
+		var problems Problems
+		if ending := strings.ToLower(filepath.Ext(path)); ending == ".yaml" || ending == ".yml" {
+			root, problems = ParseYAML(path, text)
+		} else if values, found := ParseJSON(path, text); found == nil && len(values) == 1 {
+			root = values[0]
+		} else if problems = found; found == nil {
+			problems.Addf(fileStart(path), "a schema file holds one JSON value")
+		}
+		if d.lose(problems) {
+			return nil
+		}
+		data := d.tableResource(root)
+		d.lost = len(d.problems) > 0
+		return data
+	})
+}
+
+// tableResource reads a Table, a TableSchema or a list of TableFieldSchemas of BigQuery's REST API, and passes over the keys that it has no use for.
+func (d *decoder) tableResource(root *Node) *Data {
+	data := &Data{Pos: root.Pos}
+	fields := cmp.Or(root.Get("schema").Get("fields"), root.Get("fields"), root)
+	for _, field := range d.filledList(fields, "a schema") {
+		data.Schema = append(data.Schema, d.schemaField(field))
+	}
+	byTime := root.Get("timePartitioning")
+	if column := cmp.Or(byTime.Get("field"), root.Get("rangePartitioning").Get("field")); column != nil {
+		data.PartitionColumn = column.Text
+	} else if byTime != nil && byTime.Kind == Mapping {
+		data.PartitionColumn = "_PARTITIONTIME"
+	}
+	data.RequirePartitionFilter = d.flag(cmp.Or(root.Get("requirePartitionFilter"), byTime.Get("requirePartitionFilter")), "requirePartitionFilter")
+	return data
+}
+
+func (d *decoder) schemaField(field *Node) Column {
+	if field.Kind != Mapping {
+		d.mismatch(field, "a field", `a mapping with "name" and "type"`)
+		return Column{}
+	}
+	declaration := d.fieldType(field)
+	if collation := property(field, "collation"); collation != "" {
+		declaration += " COLLATE " + value.QuoteString(collation)
+	}
+	mode := strings.ToUpper(property(field, "mode"))
+	if mode == "REPEATED" {
+		declaration = "ARRAY<" + declaration + ">"
+	}
+	if expression := property(field, "defaultValueExpression"); expression != "" {
+		declaration += " DEFAULT " + expression
+	}
+	switch mode {
+	case "REQUIRED":
+		declaration += " NOT NULL"
+	case "", "NULLABLE", "REPEATED":
+	default:
+		d.mismatch(field.Get("mode"), "mode", "NULLABLE, REQUIRED or REPEATED")
+	}
+	return Column{d.text(d.required(field, "a field", "name"), "name").Value, field.Pos, declaration}
+}
+
+func (d *decoder) fieldType(field *Node) string {
+	name := strings.ToUpper(d.text(d.required(field, "a field", "type"), "type").Value)
+	switch name {
+	case "RECORD", "STRUCT":
+		var members []string
+		for _, member := range d.filledList(d.required(field, "a "+name, "fields"), "fields") {
+			column := d.schemaField(member)
+			members = append(members, value.QuoteName(column.Name)+" "+column.Type)
+		}
+		return "STRUCT<" + strings.Join(members, ", ") + ">"
+	case "RANGE":
+		return "RANGE<" + property(d.required(field, "a RANGE", "rangeElementType"), "type") + ">"
+	case "INTEGER":
+		return "INT64"
+	case "FLOAT":
+		return "FLOAT64"
+	case "BOOLEAN":
+		return "BOOL"
+	}
+	parameters := cmp.Or(property(field, "maxLength"), property(field, "precision"))
+	if scale := property(field, "scale"); scale != "" && parameters != "" {
+		parameters += ", " + scale
+	}
+	if parameters != "" {
+		return name + "(" + parameters + ")"
+	}
+	return name
+}
+
+// property returns the text of a key, or "" where it is absent or null.
+func property(node *Node, key string) string {
+	if found := node.Get(key); found != nil {
+		return found.Text
+	}
+	return ""
+}
+
+// schemaFiles reads the files that the patterns match. A table is named by its file's path from the folder in which the pattern starts.
+func (d *decoder) schemaFiles(node *Node) []Table {
+	var tables []Table
+	paths := map[string]string{}
+	for _, pattern := range d.texts(node, "schemas") {
+		folder, matches := d.glob(pattern)
+		for _, match := range matches {
+			path := filepath.Join(folder, match)
+			name := strings.ReplaceAll(strings.TrimSuffix(strings.TrimSuffix(match, filepath.Ext(match)), ".schema"), "/", ".")
+			if earlier, taken := paths[name]; taken {
+				if earlier != path {
+					d.addf(pattern.Pos, "both %s and %s give the schema of %s", earlier, path, name)
+				}
+			} else if data := d.schemaFile(path, pattern.Pos); data != nil {
+				paths[name] = path
+				tables = append(tables, Table{name, fileStart(path), data})
+			}
+		}
+	}
+	return tables
+}

@@ -1,0 +1,87 @@
+package suite
+
+import (
+	"regexp"
+	"slices"
+)
+
+// Selection says which verdicts to keep. The zero value keeps all.
+type Selection struct {
+	// Run must match SUITE/NAME. To match a case or a named check is to match all of its examples or rules.
+	Run *regexp.Regexp
+	// Tags, if there are any, must share one with the verdict.
+	Tags                  []string
+	OnlyCases, OnlyChecks bool
+}
+
+// Select returns copies of the suites that hold only the selected verdicts, without those that are left empty.
+func Select(suites []*Suite, selection Selection) []*Suite {
+	var selected []*Suite
+	for _, suite := range suites {
+		narrowed := *suite
+		narrowed.Cases, narrowed.Checks = nil, nil
+		if !selection.OnlyChecks {
+			narrowed.Cases = selection.cases(suite)
+		}
+		if !selection.OnlyCases {
+			narrowed.Checks = selection.checks(suite)
+		}
+		if len(narrowed.Cases)+len(narrowed.Checks) > 0 {
+			selected = append(selected, &narrowed)
+		}
+	}
+	return selected
+}
+
+func (s Selection) cases(suite *Suite) []*Case {
+	var cases []*Case
+	for _, whole := range suite.Cases {
+		kept := *whole
+		kept.Examples = slices.DeleteFunc(slices.Clone(whole.Examples), func(example *Example) bool { return !s.keeps(suite, example.Label, whole.Name) })
+		if len(kept.Examples) > 0 || len(whole.Examples) == 0 && s.keeps(suite, whole.Label, whole.Name) {
+			cases = append(cases, &kept)
+		}
+	}
+	return cases
+}
+
+func (s Selection) checks(suite *Suite) []*Check {
+	var checks []*Check
+	for _, whole := range suite.Checks {
+		kept := *whole
+		kept.Rules = slices.DeleteFunc(slices.Clone(whole.Rules), func(rule *Rule) bool { return !s.keeps(suite, rule.Label, whole.Name) })
+		if len(kept.Rules) > 0 || len(whole.Rules) == 0 && s.keeps(suite, whole.Label, whole.Name) {
+			checks = append(checks, &kept)
+		}
+	}
+	return checks
+}
+
+func (s Selection) keeps(suite *Suite, label Label, group string) bool {
+	if len(s.Tags) > 0 && !slices.ContainsFunc(label.Tags, func(tag string) bool { return slices.Contains(s.Tags, tag) }) {
+		return false
+	}
+	return s.Run == nil || s.Run.MatchString(suite.Name+"/"+label.Name) || s.Run.MatchString(suite.Name+"/"+group)
+}
+
+// Verdicts returns the label of each verdict that the suite gives: those of the cases, then those of the checks.
+func (s *Suite) Verdicts() []Label {
+	var labels []Label
+	for _, each := range s.Cases {
+		if len(each.Examples) == 0 {
+			labels = append(labels, each.Label)
+		}
+		for _, example := range each.Examples {
+			labels = append(labels, example.Label)
+		}
+	}
+	for _, check := range s.Checks {
+		if len(check.Rules) == 0 {
+			labels = append(labels, check.Label)
+		}
+		for _, rule := range check.Rules {
+			labels = append(labels, rule.Label)
+		}
+	}
+	return labels
+}

@@ -1,0 +1,158 @@
+package suite
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"text/template"
+
+	"github.com/bqproof/bqproof/internal/suggest"
+)
+
+const (
+	templateEnding  = ".tmpl"
+	maxIncludeDepth = 20
+)
+
+func isTemplate(path string) bool { return strings.HasSuffix(path, templateEnding) }
+
+// render runs a template over the vars.
+func (d *decoder) render(path, text string, vars []Field) (rendered string, ok bool) {
+	values := templateValue(&Node{Kind: Mapping, Fields: vars})
+	run := rendering{decoder: d}
+	rendered, err := run.execute(path, text, values)
+	if err != nil && !errors.Is(err, errReported) {
+		d.lose(templateProblem(path, err, vars))
+	}
+	return rendered, err == nil
+}
+
+// errReported stops a template for a mistake that has been recorded.
+var errReported = errors.New("already reported")
+
+// A rendering is one run of a template, with all that it includes.
+type rendering struct {
+	*decoder
+	depth int
+	spent budget
+}
+
+func (r *rendering) execute(path, text string, value any) (string, error) {
+	parsed := r.cache.templates.get(r.decoder, path, fileStart(path), func(d *decoder) *template.Template {
+		parsed, err := template.New(path).Option("missingkey=error").Funcs(templateFunctions()).Funcs(r.functions(path)).Parse(text)
+		if err != nil {
+			d.lose(templateProblem(path, err, nil))
+			return nil
+		}
+		meterLoops(parsed)
+		return parsed
+	})
+	if parsed == nil {
+		return "", errReported
+	}
+	var output boundedText
+	err := parsed.Funcs(r.functions(path)).Execute(&output, value)
+	return output.String(), err
+}
+
+// functions are those that depend on the run and on the file.
+func (r *rendering) functions(path string) template.FuncMap {
+	return template.FuncMap{
+		turnFunction: r.spent.turn,
+		"include": func(name string, value any) (string, error) {
+			return r.include(resolve(Text{filepath.FromSlash(name), fileStart(path)}), value)
+		},
+	}
+}
+
+// include returns another file's text, rendered over value if it is a template, without its last line break.
+func (r *rendering) include(path string, value any) (string, error) {
+	if r.depth >= maxIncludeDepth {
+		return "", fmt.Errorf("files include each other more than %d deep", maxIncludeDepth)
+	}
+	if _, err := r.spent.turn(); err != nil {
+		return "", err
+	}
+	reader := decoder{cache: r.cache}
+	text, ok := reader.read(path, fileStart(path))
+	r.files = append(r.files, path)
+	if !ok {
+		return "", errors.New(reader.problems[0].Message)
+	}
+	var err error
+	if isTemplate(path) {
+		r.depth++
+		text, err = r.execute(path, text, value)
+		r.depth--
+	}
+	return strings.TrimSuffix(text, "\n"), err
+}
+
+// templateProblem places the innermost cause of an error of text/template, which gives positions only as text.
+func templateProblem(path string, err error, vars []Field) Problems {
+	pos, message := fileStart(path), err.Error()
+	places := regexp.MustCompile(`template: (.+?):(\d+):(?:(\d+):)? (?:executing ".*?" at <.*?>: )?`).FindAllStringSubmatchIndex(message, -1)
+	if len(places) > 0 {
+		last := places[len(places)-1]
+		pos.File = message[last[2]:last[3]]
+		pos.Line, _ = strconv.Atoi(message[last[4]:last[5]])
+		if last[6] >= 0 {
+			column, _ := strconv.Atoi(message[last[6]:last[7]])
+			pos.Column = column + 1
+		}
+		message = strings.TrimPrefix(message[last[1]:], "error calling "+turnFunction+": ")
+	}
+	if key, missing := strings.CutPrefix(message, "map has no entry for key "); missing {
+		var names []string
+		for _, field := range vars {
+			names = append(names, field.Name)
+		}
+		message = "no value for " + key + "; set it under vars or with --var" + suggest.DidYouMean(strings.Trim(key, `"`), names)
+	} else if match := regexp.MustCompile(`^function "(.*)" not defined`).FindStringSubmatch(message); match != nil {
+		message += suggest.DidYouMean(match[1], slices.Sorted(maps.Keys(templateFunctions())))
+	}
+	return problemf(pos, "template: %s", message)
+}
+
+// nullValue is false in a condition, and prints as both YAML and SQL spell it.
+type nullValue string
+
+func (nullValue) String() string { return "null" }
+
+// templateValue gives a scalar a Go type only where it then prints as it was typed, so that 1.10 and 007 stay just that.
+func templateValue(node *Node) any {
+	switch node.Kind {
+	case Null:
+		return nullValue("")
+	case List:
+		items := make([]any, len(node.Items))
+		for i, item := range node.Items {
+			items[i] = templateValue(item)
+		}
+		return items
+	case Mapping:
+		fields := make(map[string]any, len(node.Fields))
+		for _, field := range node.Fields {
+			fields[field.Name] = templateValue(field.Value)
+		}
+		return fields
+	}
+	if node.Quoted {
+		return node.Text
+	}
+	if value, ok := boolOf(node); ok {
+		return value
+	}
+	if value, err := strconv.Atoi(node.Text); err == nil && strconv.Itoa(value) == node.Text {
+		return value
+	}
+	if value, err := strconv.ParseFloat(node.Text, 64); err == nil && fmt.Sprint(value) == node.Text {
+		return value
+	}
+	return node.Text
+}

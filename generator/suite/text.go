@@ -1,0 +1,87 @@
+package suite
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// The limits on input.
+const (
+	// MaxFileBytes bounds every file that is read, and what a template renders.
+	MaxFileBytes = 16 << 20
+	// maxDepth bounds the nesting of lists and mappings.
+	maxDepth = 200
+	// maxFileProblems bounds the mistakes reported for the rows of one data file.
+	maxFileProblems = 20
+)
+
+func fileStart(path string) Pos { return Pos{path, 1, 1} }
+
+// ReadText reads a file and decodes it as DecodeText does. A file that cannot be opened is reported at from, the place that names it.
+func ReadText(path string, from Pos) (string, Problems) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", unreadable(path, from, err)
+	}
+	defer file.Close()
+	return DecodeText(path, file)
+}
+
+// DecodeText reads UTF-8, or UTF-16 with its byte-order mark, and turns CRLF into LF.
+func DecodeText(path string, input io.Reader) (string, Problems) {
+	data, err := io.ReadAll(io.LimitReader(input, MaxFileBytes+1))
+	if err != nil {
+		return "", unreadable(path, fileStart(path), err)
+	}
+	if len(data) > MaxFileBytes {
+		return "", problemf(fileStart(path), "the file is larger than the limit of %d MiB", MaxFileBytes>>20)
+	}
+	decoded, _, err := transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), data)
+	text := strings.ReplaceAll(string(decoded), "\r\n", "\n")
+	if offset := strings.IndexByte(text, 0); offset >= 0 {
+		return "", problemf(newCursor(path, text).at(offset), "the file holds a zero byte, so it is not text in UTF-8; save it as UTF-8")
+	}
+	if err != nil {
+		return "", problemf(newCursor(path, text).at(len(text)), "the bytes here are not UTF-8; save the file as UTF-8")
+	}
+	return text, nil
+}
+
+func unreadable(path string, from Pos, err error) Problems {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return problemf(from, "cannot read %s: %v%s", path, err, likelyFile(path, err))
+}
+
+// A cursor turns byte offsets into positions, in time linear in the text as long as they ascend.
+type cursor struct {
+	text   string
+	offset int
+	pos    Pos
+}
+
+func newCursor(path, text string) *cursor { return &cursor{text: text, pos: fileStart(path)} }
+
+func (c *cursor) at(offset int) Pos {
+	offset = min(offset, len(c.text))
+	if offset < c.offset {
+		c.offset, c.pos = 0, fileStart(c.pos.File)
+	}
+	passed := c.text[c.offset:offset]
+	if last := strings.LastIndexByte(passed, '\n'); last >= 0 {
+		c.pos.Line += strings.Count(passed, "\n")
+		c.pos.Column, passed = 1, passed[last+1:]
+	}
+	c.pos.Column += utf8.RuneCountInString(passed)
+	c.offset = offset
+	return c.pos
+}
