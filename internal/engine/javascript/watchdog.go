@@ -1,0 +1,93 @@
+package javascript
+
+import (
+	"context"
+	"runtime"
+	"runtime/metrics"
+	"sync"
+	"time"
+
+	"github.com/dop251/goja"
+
+	"github.com/bqproof/bqproof/internal/sqlerr"
+)
+
+const (
+	// maxMemory is how much the process may grow during one call. BigQuery's allowance is of this order.
+	maxMemory     = 256 << 20
+	watchInterval = 2 * time.Millisecond
+)
+
+func errMemory() error {
+	return sqlerr.Limitf("a JavaScript call needs more than %d MiB", maxMemory>>20)
+}
+
+// reserve refuses a built-in's allocation beforehand, since the watchdog can only stop JavaScript between instructions.
+func reserve(bytes float64) {
+	if bytes > maxMemory {
+		fail(errMemory())
+	}
+}
+
+// watchdog interrupts a call that is cancelled or takes too much memory. A short call costs it only a timer.
+type watchdog struct {
+	mutex    sync.Mutex
+	timer    *time.Timer
+	context  context.Context
+	runtime  *goja.Runtime // nil between calls
+	baseline uint64        // the least memory in use that this call has seen, or 0
+}
+
+func (w *watchdog) start(ctx context.Context, runtime *goja.Runtime) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.context, w.runtime, w.baseline = ctx, runtime, 0
+	if w.timer == nil {
+		w.timer = time.AfterFunc(watchInterval, w.check)
+	} else {
+		w.timer.Reset(watchInterval)
+	}
+}
+
+func (w *watchdog) stop() {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.timer.Stop()
+	w.runtime.ClearInterrupt()
+	w.runtime = nil
+}
+
+func (w *watchdog) check() {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	switch {
+	case w.runtime == nil:
+	case w.context.Err() != nil:
+		w.runtime.Interrupt(sqlerr.Limitf("JavaScript was stopped: %v", context.Cause(w.context)))
+	case w.outOfMemory():
+		w.runtime.Interrupt(errMemory())
+	default:
+		w.timer.Reset(watchInterval)
+	}
+}
+
+func (w *watchdog) outOfMemory() bool {
+	used := memoryInUse()
+	if w.baseline == 0 || used < w.baseline {
+		w.baseline = used
+	}
+	switch grown := used - w.baseline; {
+	case grown <= maxMemory:
+		return false
+	case grown > 4*maxMemory:
+		return true // no time to ask how much is garbage
+	}
+	runtime.GC()
+	return memoryInUse() > w.baseline+maxMemory
+}
+
+func memoryInUse() uint64 {
+	samples := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
+	metrics.Read(samples)
+	return samples[0].Value.Uint64() + samples[1].Value.Uint64()
+}
