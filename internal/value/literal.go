@@ -24,6 +24,8 @@ func Literal(v Value, t *Type) string {
 		return quoteBytes(v.Str())
 	case Interval:
 		return "INTERVAL " + QuoteString(Text(v, nil)) + " YEAR TO SECOND"
+	case Geography:
+		return geographyLiteral(v.Geography())
 	case Array, Struct:
 		return t.String() + itemLiterals(v, t)
 	default:

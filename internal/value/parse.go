@@ -43,6 +43,8 @@ func Parse(text string, t *Type, zone *time.Location) (Value, error) {
 		return parseInterval(text)
 	case JSON:
 		return parseJSONValue(text)
+	case Geography:
+		return parseGeography(text)
 	case Range:
 		return parseRange(text, t.Elem, zone)
 	default:

@@ -34,6 +34,8 @@ func Text(v Value, zone *time.Location) string {
 		return v.Interval().String()
 	case JSON:
 		return v.JSON().String()
+	case Geography:
+		return v.Geography().String()
 	case Range:
 		return "[" + boundText(v.Items()[0], zone) + ", " + boundText(v.Items()[1], zone) + ")"
 	case Array:

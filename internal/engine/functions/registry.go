@@ -9,6 +9,7 @@ import (
 
 	"github.com/bqproof/bqproof/internal/engine/fn"
 	"github.com/bqproof/bqproof/internal/engine/functions/aggregate"
+	"github.com/bqproof/bqproof/internal/engine/functions/geography"
 	"github.com/bqproof/bqproof/internal/engine/functions/text"
 )
 
@@ -16,6 +17,7 @@ func families() []fn.Family {
 	return []fn.Family{
 		// One line for each family, in alphabetical order.
 		aggregate.Family(),
+		geography.Family(),
 		text.Family(),
 	}
 }
