@@ -1,5 +1,10 @@
+// Command bqproof tests BigQuery SQL from cases written in YAML. Run it with --help.
 package main
 
-import gs "github.com/goccy/go-googlesql"
+import (
+	"os"
 
-func main() { _ = gs.Init() }
+	"github.com/bqproof/bqproof/internal/cli"
+)
+
+func main() { os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }

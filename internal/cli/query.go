@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/engine"
+	"github.com/bqproof/bqproof/internal/report"
+	"github.com/bqproof/bqproof/internal/sqlerr"
+	"github.com/bqproof/bqproof/internal/value"
+)
+
+type queryFlags struct{ format, project string }
+
+func queryCommand() *cobra.Command {
+	flags := queryFlags{format: "text"}
+	cmd := &cobra.Command{
+		Use:   "query [FILE]",
+		Short: "Run any SQL on the embedded engine",
+		Long:  "Query runs a statement or a script from FILE, or from standard input, and prints its last result.",
+		Example: `  echo "SELECT DATE_TRUNC(DATE '2024-03-06', WEEK)" | bqproof query
+  bqproof query --format json scratch.sql`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: flags.run,
+	}
+	cmd.Flags().Var(choiceFlag(&flags.format, "text", "json"), "format", "print a table, or an array of row objects")
+	cmd.Flags().StringVar(&flags.project, "project", "local", "the project `ID` of names that give none")
+	return cmd
+}
+
+func (f *queryFlags) run(cmd *cobra.Command, args []string) error {
+	var sql string
+	var problems suite.Problems
+	if len(args) == 0 || args[0] == "-" {
+		sql, problems = suite.DecodeText("stdin", cmd.InOrStdin())
+	} else {
+		sql, problems = suite.ReadText(args[0], suite.Pos{File: args[0], Line: 1, Column: 1})
+	}
+	if problems != nil {
+		return problems
+	}
+	if strings.TrimSpace(sql) == "" {
+		return errors.New("there is no SQL to run")
+	}
+	ctx, stop := interruptible(cmd)
+	defer stop()
+	result, err := engine.New(engine.Options{Project: f.project}).Run(ctx, engine.Request{SQL: sql})
+	switch {
+	case ctx.Err() != nil:
+		return noVerdict(ctx.Err())
+	case sqlerr.KindOf(err) == sqlerr.Unsupported || sqlerr.KindOf(err) == sqlerr.Internal:
+		return &exitError{exitNoVerdict, err}
+	case err != nil:
+		return &exitError{exitFailed, err}
+	}
+	out := bufio.NewWriter(cmd.OutOrStdout())
+	if f.format == "json" {
+		printRowObjects(out, result)
+	} else {
+		printTable(out, result)
+	}
+	if err := out.Flush(); err != nil {
+		return &exitError{exitNoVerdict, err}
+	}
+	return nil
+}
+
+// printRowObjects spells each row as TO_JSON_STRING does.
+func printRowObjects(out io.Writer, result *engine.Result) {
+	rowType, separator := value.StructOf(result.Columns...), "\n"
+	fmt.Fprint(out, "[")
+	for _, row := range result.Rows {
+		fmt.Fprintf(out, "%s  %s", separator, value.AppendJSON(nil, value.NewStruct(row), rowType))
+		separator = ",\n"
+	}
+	if len(result.Rows) > 0 {
+		fmt.Fprintln(out)
+	}
+	fmt.Fprintln(out, "]")
+}
+
+func printTable(out io.Writer, result *engine.Result) {
+	if result.DML != nil && result.Columns == nil {
+		fmt.Fprintln(out, "Rows affected:", result.DML.Total())
+	}
+	if result.Columns == nil {
+		return
+	}
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	cells := make([]string, len(result.Columns))
+	for i, column := range result.Columns {
+		cells[i] = report.Visible(column.Name)
+	}
+	fmt.Fprintln(table, strings.Join(cells, "\t"))
+	for _, row := range result.Rows {
+		for i, column := range result.Columns {
+			cells[i] = report.Visible(cellText(row[i], column.Type))
+		}
+		fmt.Fprintln(table, strings.Join(cells, "\t"))
+	}
+	_ = table.Flush() // The writer below keeps its error.
+}
+
+// cellText quotes a string only where it could be misread.
+func cellText(cell value.Value, t *value.Type) string {
+	switch cell.Kind() {
+	case value.Array, value.Struct:
+		return string(value.AppendJSON(nil, cell, t))
+	case value.Bytes:
+		return value.Literal(cell, t)
+	case value.String:
+		if text := cell.Str(); text == "" || text == "NULL" || text != strings.TrimSpace(text) {
+			return value.QuoteString(text)
+		}
+	}
+	return value.Text(cell, nil)
+}

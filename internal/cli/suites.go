@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/bqproof/bqproof/generator"
+	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/report"
+)
+
+const defaultSuiteFolder = "cases"
+
+// suiteFlags are the flags of every command that turns suites into SQL.
+type suiteFlags struct {
+	load      suite.Options
+	selection suite.Selection
+	only      string
+	failOn    report.FailOn
+	templates string
+}
+
+func (f *suiteFlags) register(flags *pflag.FlagSet) {
+	flags.Var(parsedFlag{placeholder: "REGEXP", parse: f.setRun}, "run", "keep the verdicts whose SUITE/NAME matches")
+	flags.StringSliceVar(&f.selection.Tags, "tag", nil, "keep the verdicts that have this `TAG` (repeatable)")
+	flags.Var(choiceFlag(&f.only, "cases", "checks"), "only", "keep only the cases, or only the checks")
+	flags.StringVar(&f.load.Env, "env", "", "use the environment `NAME` of "+suite.ProjectFile)
+	flags.Var(parsedFlag{placeholder: "NAME=VALUE", parse: f.addVar}, "var", "set a template value, as a YAML scalar (repeatable)")
+	flags.StringVar(&f.load.Project, "project", "", "the project `ID` of names that give none")
+	flags.StringVar(&f.load.Location, "location", "", "the BigQuery `LOCATION`, such as US")
+	flags.Var(parsedFlag{placeholder: "skip,warn", parse: f.addFailOn}, "fail-on", "count these verdicts as failures")
+	flags.StringVar(&f.templates, "templates", "", "override the layout templates with those of the same name in `DIR`")
+}
+
+func (f *suiteFlags) setRun(pattern string) (err error) {
+	f.selection.Run, err = regexp.Compile(pattern)
+	return err
+}
+
+// addVar lets the last of several values for one name win.
+func (f *suiteFlags) addVar(assignment string) error {
+	field, err := suite.ParseVar(assignment)
+	f.load.Vars = append(slices.DeleteFunc(f.load.Vars, func(earlier suite.Field) bool { return earlier.Name == field.Name }), field)
+	return err
+}
+
+func (f *suiteFlags) addFailOn(list string) error {
+	for word := range strings.SplitSeq(list, ",") {
+		if err := checkChoice(word, "skip", "warn"); err != nil {
+			return err
+		}
+		f.failOn.Skip = f.failOn.Skip || word == "skip"
+		f.failOn.Warn = f.failOn.Warn || word == "warn"
+	}
+	return nil
+}
+
+// generate loads, selects and renders suites. The mistakes of the loader and of the generator come together.
+func (f *suiteFlags) generate(paths []string, options generator.Options) ([]*suite.Suite, *generator.Output, error) {
+	if len(paths) == 0 {
+		paths = []string{defaultSuiteFolder}
+	}
+	if f.templates != "" {
+		if _, err := os.ReadDir(f.templates); err != nil {
+			return nil, nil, fmt.Errorf("--templates: %w", err)
+		}
+		options.Templates = os.DirFS(f.templates)
+	}
+	options.FailOnSkip, options.FailOnWarn = f.failOn.Skip, f.failOn.Warn
+	f.selection.OnlyCases, f.selection.OnlyChecks = f.only == "cases", f.only == "checks"
+
+	loaded, err := suite.Load(paths, f.load)
+	problems, _ := errors.AsType[suite.Problems](err)
+	suites := suite.Select(loaded, f.selection)
+	switch {
+	case len(suites) == 0 && err != nil:
+		return nil, nil, err
+	case len(loaded) == 0:
+		return nil, nil, noVerdict(fmt.Errorf("no *.test.yaml file in %s", strings.Join(paths, " or ")))
+	case len(suites) == 0:
+		return nil, nil, noVerdict(errors.New("no case or check is selected"))
+	}
+	output, err := generator.Generate(suites, options)
+	more, _ := errors.AsType[suite.Problems](err)
+	if problems = append(problems, more...); len(problems) > 0 {
+		return nil, nil, problems
+	}
+	return suites, output, err
+}

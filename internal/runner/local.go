@@ -1,0 +1,34 @@
+package runner
+
+import (
+	"context"
+	"errors"
+
+	"github.com/bqproof/bqproof/internal/engine"
+	"github.com/bqproof/bqproof/internal/value"
+)
+
+// Local is the embedded engine as a Backend. Each script gets an engine of its own, and bills nothing.
+type Local struct {
+	// Libraries holds the source of JavaScript libraries by URL.
+	Libraries map[string]string
+}
+
+// Name implements Backend.
+func (Local) Name() string { return "local" }
+
+// Submit implements Backend.
+func (l Local) Submit(ctx context.Context, sql string) (Reply, error) {
+	options := engine.Options{Libraries: func(url string) (string, bool) {
+		source, ok := l.Libraries[url]
+		return source, ok
+	}}
+	result, err := engine.New(options).Run(ctx, engine.Request{SQL: sql})
+	if err != nil {
+		return Reply{}, err
+	}
+	if len(result.Rows) != 1 || len(result.Columns) != 1 || result.Columns[0].Name != "report" || result.Rows[0][0].Kind() != value.String {
+		return Reply{}, errors.New("its last result is not a report")
+	}
+	return Reply{Report: result.Rows[0][0].Str(), Statements: result.Queries}, nil
+}

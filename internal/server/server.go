@@ -1,0 +1,218 @@
+// Package server puts the embedded engine behind the part of BigQuery's REST API that runs queries:
+// jobs, datasets, and the metadata of tables and routines.
+//
+// Start at New. There is no authentication, so listen on loopback only.
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/bqproof/bqproof/internal/engine"
+	"github.com/bqproof/bqproof/internal/engine/storage"
+	"github.com/bqproof/bqproof/internal/sqlerr"
+)
+
+// maxBodyBytes is BigQuery's own limit on a request.
+const maxBodyBytes = 10 << 20
+
+// Server is an http.Handler. It answers with or without the /bigquery/v2 prefix, since clients differ on whether an endpoint includes it.
+type Server struct {
+	engine *engine.Engine
+	routes *http.ServeMux
+	jobs   *jobStore
+	// lifetime ends the jobs, which outlive the requests that start them.
+	lifetime context.Context
+}
+
+// New returns a server over an engine. Running jobs are cancelled when ctx ends.
+func New(ctx context.Context, local *engine.Engine) *Server {
+	s := &Server{engine: local, routes: http.NewServeMux(), jobs: newJobStore(), lifetime: ctx}
+	for route, serve := range map[string]endpoint{
+		"POST /queries":           s.query,
+		"GET /queries/{job}":      s.getQueryResults,
+		"POST /jobs":              s.insertJob,
+		"GET /jobs":               s.listJobs,
+		"GET /jobs/{job}":         s.getJob,
+		"POST /jobs/{job}/cancel": s.cancelJob,
+
+		"POST /datasets":             s.insertDataset,
+		"GET /datasets":              s.listDatasets,
+		"GET /datasets/{dataset}":    s.getDataset,
+		"DELETE /datasets/{dataset}": s.deleteDataset,
+
+		"GET /datasets/{dataset}/tables":               s.listTables,
+		"GET /datasets/{dataset}/tables/{object}":      s.getTable,
+		"GET /datasets/{dataset}/tables/{object}/data": s.listTableData,
+		"DELETE /datasets/{dataset}/tables/{object}":   s.deleteTable,
+
+		"GET /datasets/{dataset}/routines":             s.listRoutines,
+		"GET /datasets/{dataset}/routines/{object}":    s.getRoutine,
+		"DELETE /datasets/{dataset}/routines/{object}": s.deleteRoutine,
+	} {
+		method, path, _ := strings.Cut(route, " ")
+		s.routes.Handle(method+" /projects/{project}"+path, serve)
+		s.routes.Handle(method+" /bigquery/v2/projects/{project}"+path, serve)
+	}
+	s.routes.Handle("/", endpoint(func(r *http.Request) (any, error) { return nil, notImplemented(r.Method + " " + r.URL.Path) }))
+	return s
+}
+
+// ServeHTTP refuses what a web page could send: another site's Origin, or another Host that was made to resolve to this machine.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	host := (&url.URL{Host: r.Host}).Hostname()
+	switch origin := r.Header.Get("Origin"); {
+	case host != "127.0.0.1" && host != "localhost" && host != "::1":
+		writeError(w, &apiError{http.StatusForbidden, "accessDenied", "Access Denied: the Host header must name the loopback address"})
+	case origin != "" && origin != "http://"+r.Host:
+		writeError(w, &apiError{http.StatusForbidden, "accessDenied", "Access Denied: requests from web pages are refused"})
+	default:
+		r.Body = http.MaxBytesReader(w, r.Body, maxBodyBytes)
+		s.routes.ServeHTTP(w, r)
+	}
+}
+
+// An endpoint returns the resource to send as JSON, or nil for no content.
+type endpoint func(*http.Request) (any, error)
+
+func (serve endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	switch resource, err := serve(r); {
+	case err != nil:
+		writeError(w, asAPIError(err))
+	case resource == nil:
+		w.WriteHeader(http.StatusNoContent)
+	default:
+		writeJSON(w, http.StatusOK, resource)
+	}
+}
+
+func writeJSON(w http.ResponseWriter, status int, resource any) {
+	body, err := json.Marshal(resource)
+	if err != nil {
+		writeError(w, invalid("%v", sqlerr.Internalf("%v", err)))
+		return
+	}
+	w.Header().Set("Content-Type", "application/json; charset=UTF-8")
+	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
+	w.WriteHeader(status)
+	_, _ = w.Write(body) // The client has gone.
+}
+
+// readJSON decodes the body of a request into each of the targets.
+func readJSON(r *http.Request, targets ...any) error {
+	body, err := io.ReadAll(r.Body)
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return &apiError{http.StatusRequestEntityTooLarge, "invalid", fmt.Sprintf("Request payload size exceeds the limit: %d bytes.", maxBodyBytes)}
+	}
+	for _, target := range targets {
+		if err == nil {
+			err = json.Unmarshal(body, target)
+		}
+	}
+	if err != nil {
+		return invalid("Invalid JSON payload received. %v", err)
+	}
+	return nil
+}
+
+// An apiError is never given a status of 500 or more, which clients would retry until their deadline.
+type apiError struct {
+	status          int
+	reason, message string
+}
+
+func (e *apiError) Error() string { return e.message }
+
+func invalid(format string, args ...any) *apiError {
+	return &apiError{http.StatusBadRequest, "invalid", fmt.Sprintf(format, args...)}
+}
+
+func notImplemented(what string) *apiError {
+	return &apiError{http.StatusBadRequest, "notImplemented", sqlerr.UnsupportedPrefix + what}
+}
+
+func asAPIError(err error) *apiError {
+	if known, ok := errors.AsType[*apiError](err); ok {
+		return known
+	}
+	failure := invalid("%v", err)
+	if fromSQL, ok := errors.AsType[*engine.Error](err); ok {
+		failure.reason = fromSQL.Reason
+	} else if errors.Is(err, storage.ErrNotFound) {
+		failure.reason = engine.NotFound
+	} else if errors.Is(err, storage.ErrExists) {
+		failure.reason = engine.Duplicate
+	} else if errors.Is(err, context.DeadlineExceeded) {
+		failure.reason, failure.message = "stopped", "Job execution was cancelled: Job timed out"
+	} else if errors.Is(err, context.Canceled) {
+		failure.reason, failure.message = "stopped", "Job execution was cancelled: User requested cancellation"
+	}
+	switch failure.reason {
+	case engine.NotFound:
+		failure.status = http.StatusNotFound
+	case engine.Duplicate:
+		failure.status = http.StatusConflict
+	}
+	return failure
+}
+
+func writeError(w http.ResponseWriter, failure *apiError) {
+	writeJSON(w, failure.status, map[string]any{"error": map[string]any{
+		"code":    failure.status,
+		"message": failure.message,
+		"errors":  []map[string]string{{"domain": "global", "reason": failure.reason, "message": failure.message}},
+	}})
+}
+
+// number reads a parameter of the URL that is a count.
+func number(r *http.Request, name string, absent int64) (int64, error) {
+	text := r.URL.Query().Get(name)
+	if text == "" {
+		return absent, nil
+	}
+	count, err := strconv.ParseInt(text, 10, 64)
+	if err != nil || count < 0 {
+		return 0, invalid("Invalid value for %s: %q", name, text)
+	}
+	return count, nil
+}
+
+// A window is the part of a list that a request asks for.
+type window struct{ start, size int64 }
+
+// maxPageItems is the most that one page holds, whatever is asked.
+const maxPageItems = 100_000
+
+func windowOf(r *http.Request) (window, error) {
+	index, indexErr := number(r, "startIndex", 0)
+	start, tokenErr := number(r, "pageToken", index)
+	size, sizeErr := number(r, "maxResults", maxPageItems)
+	return window{start, size}, errors.Join(indexErr, tokenErr, sizeErr)
+}
+
+// cut returns the items in the window, and the token of the next page, if there is one.
+func cut[T any](items []T, w window) (page []T, token string) {
+	start := min(w.start, int64(len(items)))
+	end := min(start+min(w.size, maxPageItems), int64(len(items)))
+	if end < int64(len(items)) {
+		token = strconv.FormatInt(end, 10)
+	}
+	return items[start:end], token
+}
+
+// listPage describes the items of the page that a request asks for.
+func listPage[T, R any](r *http.Request, items []T, describe func(T) R) (page []R, token string, err error) {
+	w, err := windowOf(r)
+	items, token = cut(items, w)
+	for _, item := range items {
+		page = append(page, describe(item))
+	}
+	return page, token, err
+}
