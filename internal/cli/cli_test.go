@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/bqproof/bqproof/generator"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"bqproof": func() { os.Exit(Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }})
+}
+
+// TestScripts runs each archive in testdata as a user at a terminal would. It adds one command: exits STATUS PROGRAM ARGS...
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata", RequireExplicitExec: true,
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+	})
+}
+
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	status := 0
+	if err := ts.Exec(args[1], args[2:]...); err != nil {
+		exited, ok := err.(interface{ ExitCode() int })
+		if !ok {
+			ts.Fatalf("%v", err)
+		}
+		status = exited.ExitCode()
+	}
+	if strconv.Itoa(status) != args[0] {
+		ts.Fatalf("the exit status is %d", status)
+	}
+}
+
+func TestOutRemovesOnlyItsOwnStaleParts(t *testing.T) {
+	flags := genFlags{out: t.TempDir()}
+	for name, content := range map[string]string{"bqproof.part009.sql": "-- by hand", "other.part001.sql": scriptOpening, "bqproof.old.sql": scriptOpening} {
+		if err := os.WriteFile(filepath.Join(flags.out, name), []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	cmd := genCommand()
+	cmd.SetErr(io.Discard)
+	script := generator.Script{SQL: scriptOpening + "\n"}
+	for _, step := range []struct {
+		scripts []generator.Script
+		want    string
+	}{
+		{[]generator.Script{script, script, script}, "bqproof.old.sql bqproof.part001.sql bqproof.part002.sql bqproof.part003.sql bqproof.part009.sql other.part001.sql"},
+		{[]generator.Script{script}, "bqproof.old.sql bqproof.part009.sql bqproof.sql other.part001.sql"},
+	} {
+		if err := flags.save(cmd, step.scripts); err != nil {
+			t.Fatal(err)
+		}
+		entries, _ := os.ReadDir(flags.out)
+		var names []string
+		for _, entry := range entries {
+			names = append(names, entry.Name())
+		}
+		if got := strings.Join(names, " "); got != step.want {
+			t.Errorf("got %s, want %s", got, step.want)
+		}
+	}
+}

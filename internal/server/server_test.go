@@ -1,0 +1,101 @@
+package server
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	bq "google.golang.org/api/bigquery/v2"
+
+	"github.com/bqproof/bqproof/internal/engine"
+)
+
+func TestRequests(t *testing.T) {
+	server := New(t.Context(), engine.New(engine.Options{}))
+	const queries = "http://127.0.0.1:9050/bigquery/v2/projects/p/queries"
+	for _, test := range []struct {
+		url, origin, body string
+		status            int
+		want              string
+	}{
+		{queries, "", `{"query": "SELECT TIMESTAMP '1969-12-31 23:59:58.5', 1.0, NULL"}`, 200, `"f":[{"v":"-1.500000"},{"v":"1.0"},{"v":null}]`},
+		{queries, "", `{"query": "SELECT 1", "maxResults": 0}`, 200, `"pageToken":"0"`},
+		{queries, "", `{"query": "SELECT 'first'", "requestId": "r"}`, 200, "first"},
+		{queries, "", `{"query": "SELECT 'again'", "requestId": "r"}`, 200, "first"},
+		{queries, "", `{"query": "#standardSQL\nSELECT 1", "useLegacySql": true}`, 200, `"jobComplete":true`},
+		{queries, "", `{"query": "SELECT 1", "useLegacySql": true}`, 400, "not implemented locally: legacy SQL"},
+		{queries, "", `{"query": "SELECT 1", "createSession": true}`, 400, "not implemented locally: sessions"},
+		{queries, "", `{"query": "SELECT @a", "queryParameters": [{"name": "a", "parameterType": {"type": "DATE"}, "parameterValue": {"value": "x"}}]}`, 400, "Invalid query parameter a"},
+		{queries, "", `{"query": "SELECT 1", "queryParameters": [null]}`, 400, "a type is missing"},
+		{queries, "", `{"query": `, 400, "Invalid JSON"},
+		{queries, "", `{"query": "` + strings.Repeat(" ", maxBodyBytes) + `"}`, 413, "exceeds the limit"},
+		{queries, "https://page.example", `{"query": "SELECT 1"}`, 403, "web pages"},
+		{queries, "null", `{"query": "SELECT 1"}`, 403, "web pages"},
+		{"http://page.example:9050/projects/p/queries", "", `{"query": "SELECT 1"}`, 403, "Host header"},
+		{"http://localhost/projects/p/jobs", "", `{"configuration": {"load": {}}}`, 400, "not implemented locally: jobs other than queries"},
+		{"http://localhost/projects/p/jobs/absent/cancel", "", "", 404, "Not found: Job p:US.absent"},
+		{"http://localhost/projects/p/datasets", "", `{"datasetReference": {"datasetId": "a.b"}}`, 400, "Invalid dataset ID"},
+	} {
+		request, reply := httptest.NewRequest(http.MethodPost, test.url, strings.NewReader(test.body)), httptest.NewRecorder()
+		request.Header.Set("Origin", test.origin)
+		server.ServeHTTP(reply, request)
+		if reply.Code != test.status || !strings.Contains(reply.Body.String(), test.want) {
+			t.Errorf("%.80s: got %d %s, want %d with %s", test.body, reply.Code, reply.Body, test.status, test.want)
+		}
+	}
+}
+
+func TestOldJobsAreForgotten(t *testing.T) {
+	store := newJobStore()
+	run := func(id string, children int, bytes int64) {
+		next := &job{jobID: jobID{"p", id}, configuration: &bq.JobConfiguration{}, done: make(chan struct{}), bytes: bytes}
+		must(store.begin(next))
+		for range children {
+			store.addChild(next, engine.StatementResult{})
+		}
+		store.end(next)
+	}
+	run("script", maxKeptJobs+5, 0)
+	printsAs(t, "with a long script", len(store.byID), fmt.Sprint(maxKeptJobs+1))
+	for i := range maxKeptJobs {
+		run(fmt.Sprint(i), 0, 1)
+	}
+	printsAs(t, "after many jobs", len(store.byID), fmt.Sprint(maxKeptJobs))
+	run("large", 0, maxKeptBytes+1)
+	printsAs(t, "after a large result", len(store.byID), "1")
+}
+
+// The wrapper runs Google's bq against a port of this machine, without credentials: bq-local PORT ARGS...
+const bqWrapper = "../../../shared/bq-local"
+
+func TestBQCommand(t *testing.T) {
+	if _, err := exec.LookPath("bq"); err != nil {
+		t.Skip("Google's bq command is not installed")
+	}
+	if _, err := os.Stat(bqWrapper); err != nil {
+		t.Skip("there is no wrapper that keeps bq on loopback at", bqWrapper)
+	}
+	for _, test := range []struct {
+		sql, want string
+		fails     bool
+	}{
+		{sql: "SELECT 1 AS a, [STRUCT(TIMESTAMP '2024-01-01' AS t)] AS b", want: `[{"a":"1","b":[{"t":"2024-01-01 00:00:00"}]}]`},
+		{sql: "DECLARE x INT64 DEFAULT (SELECT 1); SELECT x AS a; SELECT x + 1 AS b", want: `[[{"a":"1"}],[{"b":"2"}]]`},
+		{sql: "SELECT 1; SELECT ERROR('boom')", want: "boom", fails: true},
+	} {
+		t.Run(test.sql, func(t *testing.T) {
+			t.Parallel()
+			command := exec.CommandContext(t.Context(), bqWrapper, must(url.Parse(listen(t).URL)).Port(), "--format=json", "query")
+			command.Stdin = strings.NewReader("#standardSQL\n" + test.sql)
+			output, err := command.CombinedOutput()
+			if (err != nil) != test.fails || !strings.Contains(strings.ReplaceAll(string(output), "\n", ""), test.want) {
+				t.Errorf("got %v: %s\nwant %s", err, output, test.want)
+			}
+		})
+	}
+}
