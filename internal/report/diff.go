@@ -50,12 +50,14 @@ func (v Verdict) Details() []string {
 func pair(missing, unexpected []json.RawMessage, key []string) []int {
 	type candidate struct{ missing, unexpected, distance int }
 	var candidates []candidate
+	others := make([]object, len(unexpected))
+	for j, b := range unexpected {
+		others[j] = objectOf(b)
+	}
 	for i, a := range missing {
+		columns := objectOf(a)
 		for j, b := range unexpected {
-			columns, distance := objectOf(a), 0
-			for _, pair := range matchMembers(columns, objectOf(b)) {
-				distance += min(len(differences("", pair.expected, pair.actual)), 1)
-			}
+			distance := len(slices.DeleteFunc(matchMembers(columns, others[j]), func(c counterpart) bool { return bytes.Equal(c.expected, c.actual) }))
 			likely := len(missing)+len(unexpected) == 2 || 2*distance <= len(columns)
 			if len(key) > 0 {
 				likely = !slices.ContainsFunc(key, func(column string) bool { return differences("", at(a, column), at(b, column)) != nil })
@@ -121,12 +123,14 @@ func differences(path string, expected, actual json.RawMessage) (found []counter
 	return []counterpart{{path, expected, actual}}
 }
 
-// matchMembers pairs the members of two objects by name, and those with the same name in their order. It uses up actual.
+// matchMembers pairs the members of two objects by name, and those with the same name in their order.
 func matchMembers(expected, actual object) (pairs []counterpart) {
+	actual = slices.Clone(actual)
 	for _, m := range expected {
 		pair := counterpart{path: showName(m.name), expected: m.value}
 		if i := slices.IndexFunc(actual, func(other member) bool { return other.name == m.name }); i >= 0 {
-			pair.actual, actual = actual[i].value, slices.Delete(actual, i, i+1)
+			pair.actual = actual[i].value
+			actual = slices.Delete(actual, i, i+1)
 		}
 		pairs = append(pairs, pair)
 	}
