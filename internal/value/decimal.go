@@ -159,3 +159,19 @@ func scanDecimal(text string) (*apd.Decimal, bool) {
 	_, ok := d.Coeff.SetString("0"+kept, 10)
 	return d, ok
 }
+
+// RoundDecimal rounds d to a number of places after the point, or before it if negative. The result's exponent is -places.
+func RoundDecimal(d *apd.Decimal, places int32, mode apd.Rounder) *apd.Decimal {
+	result := &apd.Decimal{Negative: d.Negative, Exponent: -places}
+	dropped := -places - d.Exponent
+	if dropped <= 0 {
+		result.Coeff.Mul(&d.Coeff, PowerOfTen(-dropped))
+		return result
+	}
+	var rest apd.BigInt
+	result.Coeff.QuoRem(&d.Coeff, PowerOfTen(dropped), &rest)
+	if rest.Sign() != 0 && mode.ShouldAddOne(&result.Coeff, d.Negative, rest.Add(&rest, &rest).Cmp(PowerOfTen(dropped))) {
+		result.Coeff.Add(&result.Coeff, PowerOfTen(0))
+	}
+	return result
+}

@@ -9,7 +9,10 @@ import (
 
 	"github.com/bqproof/bqproof/internal/engine/fn"
 	"github.com/bqproof/bqproof/internal/engine/functions/aggregate"
+	"github.com/bqproof/bqproof/internal/engine/functions/convert"
 	"github.com/bqproof/bqproof/internal/engine/functions/geography"
+	"github.com/bqproof/bqproof/internal/engine/functions/operators"
+	"github.com/bqproof/bqproof/internal/engine/functions/temporal"
 	"github.com/bqproof/bqproof/internal/engine/functions/text"
 )
 
@@ -17,7 +20,10 @@ func families() []fn.Family {
 	return []fn.Family{
 		// One line for each family, in alphabetical order.
 		aggregate.Family(),
+		convert.Family(),
 		geography.Family(),
+		operators.Family(),
+		temporal.Family(),
 		text.Family(),
 	}
 }

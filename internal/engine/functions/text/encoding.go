@@ -100,7 +100,8 @@ func decoding(decode func(string) ([]byte, error)) func(fn.Call) (fn.Body, error
 	})
 }
 
-func decodeBase32(text string) ([]byte, error) {
+// DecodeBase32 is FROM_BASE32.
+func DecodeBase32(text string) ([]byte, error) {
 	data, err := base32.StdEncoding.DecodeString(text)
 	if err != nil {
 		return nil, errors.New("Failed to decode invalid base32 string")
@@ -111,7 +112,8 @@ func decodeBase32(text string) ([]byte, error) {
 // base64Leniencies are BigQuery's: it skips white space, and takes a full stop for padding.
 var base64Leniencies = strings.NewReplacer(" ", "", "\t", "", "\n", "", "\v", "", "\f", "", "\r", "", ".", "=")
 
-func decodeBase64(text string) ([]byte, error) {
+// DecodeBase64 is FROM_BASE64.
+func DecodeBase64(text string) ([]byte, error) {
 	text = base64Leniencies.Replace(text)
 	alphabet := base64.RawStdEncoding
 	if strings.HasSuffix(text, "=") {
@@ -124,7 +126,8 @@ func decodeBase64(text string) ([]byte, error) {
 	return data, nil
 }
 
-func decodeHex(text string) ([]byte, error) {
+// DecodeHex is FROM_HEX.
+func DecodeHex(text string) ([]byte, error) {
 	if bad := strings.IndexFunc(text, func(r rune) bool { return !unicode.Is(unicode.ASCII_Hex_Digit, r) }); bad >= 0 {
 		return nil, fmt.Errorf("Failed to decode invalid hexadecimal string due to character at offset %d: %s", bad, text)
 	}
