@@ -1,0 +1,165 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/bqproof/bqproof/internal/collation"
+	"github.com/bqproof/bqproof/internal/ir"
+	"github.com/bqproof/bqproof/internal/value"
+)
+
+// collator maps a value to one that compares, in binary, as the first does in a collation. Nil is the binary collation.
+type collator func(string) string
+
+func (p *planner) collator(name string) collator {
+	if name == "" {
+		return nil
+	}
+	key, err := collation.Key(name)
+	p.fail(err)
+	return key
+}
+
+// collators returns n collators for a list of collations that is empty or has n.
+func (p *planner) collators(names []string, n int) []collator {
+	list := make([]collator, n)
+	for i, name := range names {
+		list[i] = p.collator(name)
+	}
+	return list
+}
+
+func (c collator) apply(v value.Value) value.Value {
+	if c == nil {
+		return v
+	}
+	return c.rewrite(v)
+}
+
+func (c collator) rewrite(v value.Value) value.Value {
+	if v.Kind() != value.String {
+		return v
+	}
+	return value.NewBytes(c(v.Str()))
+}
+
+// keyer encodes rows so that those which group together are equal.
+type keyer struct {
+	collators []collator // one for each value
+	key       []byte
+}
+
+// of returns a key that is valid until the next call.
+func (k *keyer) of(row []value.Value) []byte {
+	k.key = k.key[:0]
+	for i, c := range k.collators {
+		k.key = value.AppendKey(k.key, c.apply(row[i]))
+	}
+	return k.key
+}
+
+// keySet numbers distinct keys from 0, in the order in which they come.
+type keySet struct {
+	account
+	numbers map[string]int
+}
+
+func (p *planner) newKeySet() *keySet {
+	s := &keySet{account: account{machine: p.machine}}
+	p.onFinish(s.reset)
+	return s
+}
+
+func (s *keySet) reset() {
+	s.release()
+	s.numbers = nil
+}
+
+func (s *keySet) find(key []byte) (number int, found bool) {
+	number, found = s.numbers[string(key)]
+	return number, found
+}
+
+func (s *keySet) add(key []byte) (number int, added bool, err error) {
+	if number, found := s.find(key); found {
+		return number, false, nil
+	}
+	if s.numbers == nil {
+		s.numbers = map[string]int{}
+	}
+	number = len(s.numbers)
+	s.numbers[string(key)] = number
+	return number, true, s.charge(0, 2*valueBytes+int64(len(key)))
+}
+
+// ordering compares rows of sort keys.
+type ordering []ir.SortKey
+
+// sortKeys plans the values that an ordering compares.
+func (p *planner) sortKeys(keys []ir.SortKey) []expr {
+	exprs := make([]expr, len(keys))
+	for i, key := range keys {
+		c, collate := p.column(key.Column.ID), p.collator(key.Collation)
+		exprs[i] = func() (value.Value, error) { return collate.apply(c.value), nil }
+	}
+	return exprs
+}
+
+func (o ordering) compare(a, b []value.Value) int {
+	for i := range o {
+		if order := compareKey(&o[i], a[i], b[i]); order != 0 {
+			return order
+		}
+	}
+	return 0
+}
+
+func compareKey(key *ir.SortKey, a, b value.Value) int {
+	var order int
+	switch {
+	case a.Kind() == value.Int64 && b.Kind() == value.Int64:
+		order = cmp.Compare(a.Int64(), b.Int64())
+	case a.IsNull() != b.IsNull():
+		if a.IsNull() == key.NullsFirst {
+			return -1
+		}
+		return 1
+	default:
+		order = value.Compare(a, b)
+	}
+	if key.Descending {
+		return -order
+	}
+	return order
+}
+
+// sort orders rows, whose keys start at the offset. Ties keep their order.
+func (o ordering) sort(rows [][]value.Value, offset int) {
+	if len(o) == 0 || len(rows) < 2 {
+		return
+	}
+	// The first key decides most comparisons, and is read faster from here than from its row.
+	type entry struct {
+		first value.Value
+		index int
+	}
+	entries := make([]entry, len(rows))
+	for i, row := range rows {
+		entries[i] = entry{row[offset], i}
+	}
+	unsorted := slices.Clone(rows)
+	slices.SortFunc(entries, func(a, b entry) int {
+		order := compareKey(&o[0], a.first, b.first)
+		if order == 0 && len(o) > 1 {
+			order = o[1:].compare(unsorted[a.index][offset+1:], unsorted[b.index][offset+1:])
+		}
+		if order == 0 {
+			return a.index - b.index
+		}
+		return order
+	})
+	for i, e := range entries {
+		rows[i] = unsorted[e.index]
+	}
+}

@@ -1,0 +1,259 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/bqproof/bqproof/internal/ir"
+	"github.com/bqproof/bqproof/internal/value"
+)
+
+// scan plans a scan that calls next for each row. The hints are equalities that the consumer will demand of those rows.
+func (p *planner) scan(scan ir.Scan, next step, hints ...equality) step {
+	switch s := scan.(type) {
+	case nil, *ir.SingleRow:
+		return next
+	case *ir.TableScan:
+		return p.table(s, next)
+	case *ir.ProjectScan:
+		return p.project(s, next)
+	case *ir.FilterScan:
+		return p.filter(s, next, hints)
+	case *ir.JoinScan:
+		return p.joinScan(s, next, hints)
+	case *ir.UnnestScan:
+		return p.unnest(s, next, hints)
+	case *ir.AggregateScan:
+		return p.aggregateScan(s, next)
+	case *ir.WindowScan:
+		return p.windowScan(s, next)
+	case *ir.SortScan:
+		return p.sort(s, next)
+	case *ir.LimitScan:
+		return p.limit(s, next)
+	case *ir.SampleScan:
+		return p.sample(s, next)
+	case *ir.SetScan:
+		return p.setOperation(s, next)
+	case *ir.WithScan:
+		return p.with(s, next)
+	case *ir.CTEScan:
+		return p.readShared(p.ctes[s.CTE], s.Columns, next)
+	case *ir.RecursiveScan:
+		return p.recursive(s, next)
+	case *ir.RecursiveRefScan:
+		return p.recursiveRef(s, next)
+	case *ir.TableFunctionScan:
+		return p.tableFunction(s, next)
+	case *ir.ArgumentScan:
+		return p.readShared(p.scope.tables[s.Index], s.Columns, next)
+	}
+	p.unsupported("the scan %T", scan)
+	return nil
+}
+
+func (p *planner) source(scan ir.Scan, hints ...equality) source {
+	return func(next step) step { return p.scan(scan, next, hints...) }
+}
+
+func (p *planner) table(s *ir.TableScan, next step) step {
+	if s.AsOf != nil {
+		p.unsupported("FOR SYSTEM_TIME AS OF")
+	}
+	to := p.outlets(s.Columns).at(s.Indexes)
+	if s.Table.View != "" {
+		return p.view(s.Table, to, next)
+	}
+	p.noteRead(s.Table, to)
+	m := p.machine
+	return func() error {
+		rows, err := m.Host.Rows(s.Table)
+		if err != nil {
+			return err
+		}
+		return m.emit(rows, to, next)
+	}
+}
+
+// noteRead records a scan of a table, and refuses one that lacks a required partition filter.
+func (p *planner) noteRead(table *ir.Table, used outlets) {
+	read, filtered := Read{Table: table, Times: p.times}, false
+	for _, o := range used {
+		read.Columns = append(read.Columns, o.index)
+		column := table.Columns[o.index]
+		partitions := strings.EqualFold(column.Name, table.PartitionColumn) || column.Pseudo && strings.HasPrefix(column.Name, "_PARTITION")
+		filtered = filtered || partitions && o.cell.filtered
+	}
+	p.program.Reads = append(p.program.Reads, read)
+	if table.RequirePartitionFilter && !filtered {
+		p.fail(fmt.Errorf("Cannot query over table '%s' without a filter over column(s) '%s' that can be used for partition elimination",
+			table.Name, table.PartitionColumn))
+	}
+}
+
+// maxViewDepth is how deep BigQuery lets views nest.
+const maxViewDepth = 16
+
+func (p *planner) view(view *ir.Table, to outlets, next step) (run step) {
+	if p.views++; p.views > maxViewDepth {
+		p.fail(fmt.Errorf("Too many nested views or persistent user-defined functions or possible circular reference of views or functions referenced in query. Only %d levels are allowed", maxViewDepth))
+	}
+	defer func() { p.views-- }()
+	if p.err != nil {
+		return nil
+	}
+	query, err := p.machine.Host.View(view)
+	if err != nil {
+		p.fail(err)
+		return nil
+	}
+	p.within(newScope(), func() { run = p.feed(query, to, next) })
+	return run
+}
+
+func (p *planner) project(s *ir.ProjectScan, next step) step {
+	columns := p.assignments(s.Exprs)
+	if len(columns) == 0 {
+		return p.scan(s.Input, next)
+	}
+	return p.scan(s.Input, func() error {
+		if err := columns.run(); err != nil {
+			return err
+		}
+		return next()
+	})
+}
+
+func (p *planner) unnest(s *ir.UnnestScan, next step, hints []equality) step {
+	condition := p.condition(s.Condition).test
+	element, offset := p.claimOrSpare(&s.Element), p.claimOrSpare(s.Offset)
+	array, m := p.expr(s.Array), p.machine
+	return p.scan(s.Input, func() error {
+		elements, err := array()
+		if err != nil {
+			return err
+		}
+		matched := false
+		for i, v := range elements.Items() {
+			element.value, offset.value = v, value.NewInt64(int64(i))
+			passed, err := m.pass(condition, next)
+			if err != nil {
+				return err
+			}
+			matched = matched || passed
+		}
+		if matched || !s.Outer {
+			return nil
+		}
+		element.value, offset.value = null, null
+		return next()
+	}, hints...)
+}
+
+// claimOrSpare returns a cell to set, whether or not the column exists and is read.
+func (p *planner) claimOrSpare(column *ir.Column) *cell {
+	if column != nil {
+		if c := p.claim(*column); c != nil {
+			return c
+		}
+	}
+	return p.newCell()
+}
+
+// pass calls next if the condition holds.
+func (m *Machine) pass(condition expr, next step) (bool, error) {
+	if err := m.tick(); err != nil {
+		return false, err
+	}
+	passed, err := condition.holds()
+	if !passed {
+		return false, err
+	}
+	return true, next()
+}
+
+func (p *planner) sort(s *ir.SortScan, next step) step {
+	keys, rows := p.sortKeys(s.Keys), p.newBuffer()
+	var input stream
+	input = p.stream(p.source(s.Input), func() error { return rows.save(input.outputs, keys...) })
+	to := inOrder(input.outputs)
+	return func() error {
+		defer rows.reset()
+		if err := input.run(); err != nil {
+			return err
+		}
+		ordering(s.Keys).sort(rows.rows, len(to))
+		return p.machine.emit(rows.rows, to, next)
+	}
+}
+
+// inOrder returns outlets that set the cells from the first values of a row.
+func inOrder(cells []*cell) outlets {
+	to := make(outlets, len(cells))
+	for i, c := range cells {
+		to[i] = outlet{c, i}
+	}
+	return to
+}
+
+func (p *planner) limit(s *ir.LimitScan, next step) step {
+	limit, offset := p.count(s.Limit, "LIMIT", 1<<63-1), p.count(s.Offset, "OFFSET", 0)
+	enough := errors.New("enough rows")
+	var left, skip int64
+	run := p.scan(s.Input, func() error {
+		if skip > 0 {
+			skip--
+			return nil
+		}
+		err := next()
+		if left--; left == 0 && err == nil {
+			return enough
+		}
+		return err
+	})
+	return func() (err error) {
+		if left, err = limit(); err != nil {
+			return err
+		}
+		if skip, err = offset(); err != nil || left == 0 {
+			return err
+		}
+		if err := run(); !errors.Is(err, enough) {
+			return err
+		}
+		return nil
+	}
+}
+
+// count plans the optional argument of a LIMIT or OFFSET.
+func (p *planner) count(e ir.Expr, clause string, absent int64) func() (int64, error) {
+	if e == nil {
+		return func() (int64, error) { return absent, nil }
+	}
+	eval := p.expr(e)
+	return func() (int64, error) {
+		v, err := eval()
+		if err == nil && (v.IsNull() || v.Int64() < 0) {
+			err = fmt.Errorf("%s expects a non-negative integer literal or parameter", clause)
+		}
+		return v.Int64(), err
+	}
+}
+
+// sample keeps every row: BigQuery samples whole blocks, and a table that fits in memory is one block.
+func (p *planner) sample(s *ir.SampleScan, next step) step {
+	percent, run := p.expr(s.Percent), p.scan(s.Input, next)
+	return func() error {
+		v, err := percent()
+		switch {
+		case err != nil:
+			return err
+		case v.IsNull() || !(v.AsFloat64() >= 0 && v.AsFloat64() <= 100):
+			return errors.New("PERCENT value must be in the range [0, 100]")
+		case v.AsFloat64() == 0:
+			return nil
+		}
+		return run()
+	}
+}
