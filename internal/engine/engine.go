@@ -10,7 +10,8 @@ import (
 	"time"
 
 	"github.com/bqproof/bqproof/internal/engine/storage"
-	"github.com/bqproof/bqproof/internal/sqlerr"
+	"github.com/bqproof/bqproof/internal/ir"
+	"github.com/bqproof/bqproof/internal/script"
 	"github.com/bqproof/bqproof/internal/value"
 )
 
@@ -27,7 +28,7 @@ type Limits struct {
 	Rows      int64 // that one statement holds at once, in all its operators; 20 million
 	Memory    int64 // bytes that those rows take; 2 GiB
 	LoopTurns int64 // of one loop; 1 million
-	// Time covers each outermost BEGIN ... EXCEPTION block as a whole, its handler anew, and each statement outside one; 60 seconds.
+	// Time covers each outermost BEGIN ... EXCEPTION block but for its handler, and each statement or expression outside one; 60 seconds.
 	Time time.Duration
 }
 
@@ -44,6 +45,10 @@ func (l Limits) withDefaults() Limits {
 type Engine struct {
 	options Options
 	store   *storage.Store
+
+	analyses cache[analysisKey, *analysis]
+	scripts  cache[scriptKey, *script.Script]
+	types    cache[string, ir.TableColumn]
 }
 
 // New returns an engine without datasets.
@@ -127,24 +132,15 @@ type Frame struct {
 	Procedure          string // empty in the script itself
 }
 
-// The reasons of an Error, as the REST API spells them.
-const (
-	InvalidQuery = "invalidQuery"
-	NotFound     = "notFound"
-	Duplicate    = "duplicate"
-)
-
-// Error is the failure of a request. Its message is worded as BigQuery's, position included.
-type Error struct {
-	Reason  string
-	Message string
-	Err     error // the cause, for sqlerr.KindOf
-}
-
-func (e *Error) Error() string { return e.Message }
-func (e *Error) Unwrap() error { return e.Err }
-
 // Run runs a request in a session of its own. Its error is an *Error, or the context's if that ended.
 func (e *Engine) Run(ctx context.Context, request Request) (*Result, error) {
-	return nil, sqlerr.Unsupportedf("running SQL")
+	s := newSession(ctx, e, request)
+	err := guard(s.run)
+	switch {
+	case err == nil:
+		return &s.result, nil
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	}
+	return nil, s.failure(err, whole(request.SQL))
 }

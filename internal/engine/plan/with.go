@@ -50,37 +50,36 @@ func (p *planner) supply(table *shared, query ir.Query) {
 		r := table.readers[0]
 		r.run = p.feed(query, r.to, r.next)
 	default:
-		p.store(table.readers, query)
+		p.store(table, query)
 	}
 }
 
-func (p *planner) store(readers []*reader, query ir.Query) {
+func (p *planner) store(table *shared, query ir.Query) {
+	readers := table.readers
 	var used []int
 	var cells []*cell
 	rows := p.newBuffer()
-	input := p.stream(func(next step) step {
-		filters := map[int]int{}
-		for _, r := range readers {
-			for i, o := range r.to {
-				if !slices.Contains(used, o.index) {
-					used, cells = append(used, o.index), append(cells, p.column(query.Columns[o.index].ID))
-				}
-				r.to[i].index = slices.Index(used, o.index)
-				if o.cell.filtered {
-					filters[r.to[i].index]++
-				}
+	filters := map[int]int{}
+	for _, r := range readers {
+		for i, o := range r.to {
+			if !slices.Contains(used, o.index) {
+				used, cells = append(used, o.index), append(cells, p.column(query.Columns[o.index].ID))
+			}
+			r.to[i].index = slices.Index(used, o.index)
+			if o.cell.filtered {
+				filters[r.to[i].index]++
 			}
 		}
-		for i, count := range filters {
-			cells[i].filtered = cells[i].filtered || count == len(readers)
-		}
-		return p.scan(query.Scan, next)
-	}, func() error { return rows.save(cells) })
+	}
+	for i, count := range filters {
+		cells[i].filtered = cells[i].filtered || count == len(readers)
+	}
+	collect := p.scan(query.Scan, func() error { return rows.save(cells) })
 
-	memo := p.newMemo(input.inputs)
+	memo := p.newMemo([]*cell{table.version})
 	fill := func() error {
 		rows.reset()
-		return input.run()
+		return collect()
 	}
 	for _, r := range readers {
 		r.run = func() error {
@@ -98,9 +97,9 @@ func (p *planner) versioned(version *cell, supply func(), run step) step {
 		supply()
 		p.produce(version)
 	})
-	memo := p.newMemo(inputs)
+	memo, volatile := p.newMemo(inputs), slices.Contains(inputs, p.volatile)
 	return func() error {
-		if !memo.fresh() {
+		if volatile || !memo.fresh() {
 			memo.remember()
 			version.bump()
 		}

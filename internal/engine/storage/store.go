@@ -50,7 +50,8 @@ func NotFound(kind string, name Name) error {
 	return fmt.Errorf("%w: %s %s was not found in location %s", ErrNotFound, kind, name.ID(), Location)
 }
 
-func exists(kind string, name Name) error { return fmt.Errorf("%w: %s %s", ErrExists, kind, name.ID()) }
+// Exists returns BigQuery's error for a name that is taken.
+func Exists(kind string, name Name) error { return fmt.Errorf("%w: %s %s", ErrExists, kind, name.ID()) }
 
 // Location is where every dataset is said to be.
 const Location = "US"
@@ -88,7 +89,7 @@ func (s *Store) CreateDataset(name Name) (Dataset, error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if s.datasets[name] != nil {
-		return Dataset{}, exists("Dataset", name)
+		return Dataset{}, Exists("Dataset", name)
 	}
 	created := &dataset{Dataset{name, time.Now()}, map[string]*Table{}, map[string]*Routine{}}
 	s.datasets[name] = created
@@ -218,7 +219,7 @@ func find[T any](objects map[string]*T, kind string, name Name) (*T, error) {
 
 func put[T any](objects map[string]*T, kind string, name Name, object *T, replace bool) error {
 	if !replace && objects[name.Object] != nil {
-		return exists(kind, name)
+		return Exists(kind, name)
 	}
 	objects[name.Object] = object
 	return nil

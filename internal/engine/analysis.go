@@ -1,0 +1,249 @@
+package engine
+
+import (
+	"errors"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/bqproof/bqproof/internal/dialect"
+	"github.com/bqproof/bqproof/internal/engine/plan"
+	"github.com/bqproof/bqproof/internal/ir"
+	"github.com/bqproof/bqproof/internal/script"
+	"github.com/bqproof/bqproof/internal/sqlerr"
+	"github.com/bqproof/bqproof/internal/value"
+)
+
+// fragment is a statement or an expression, with all that it can see.
+type fragment struct {
+	text string
+	// offset is where text starts in the running text, or -1 if it is not there.
+	offset     int
+	expression bool
+	target     *value.Type // that an expression is coerced to; optional
+
+	names      names
+	variables  []*variable
+	named      []Parameter
+	positional []Parameter
+}
+
+// analysisKey is what an analysis depends on, apart from tables and routines.
+type analysisKey struct {
+	text, types string
+	expression  bool
+}
+
+// analysis is an analyzed fragment. It is immutable, and shared between sessions.
+type analysis struct {
+	statement  ir.Statement
+	expression ir.Expr
+	// tables and routines are the catalog's answers, misses included, by the names that were asked.
+	tables   map[string]*ir.Table
+	routines map[string]*ir.Routine
+}
+
+// scope keeps just the variables and parameters whose names occur in the text, so that no others spoil the key.
+func (f *fragment) scope(s *session) (dialect.Scope, analysisKey) {
+	scope := dialect.Scope{Zone: s.machine.Env.Zone}
+	var types strings.Builder
+	note := func(mark, name string, t *value.Type) {
+		for _, part := range [...]string{mark, name, "\x00", t.String(), "\x00"} {
+			types.WriteString(part)
+		}
+	}
+	types.WriteString(s.settings["time_zone"])
+	if f.target != nil {
+		note(">", "", f.target)
+	}
+	if len(f.variables)+len(f.named) > 0 {
+		text := strings.ToLower(f.text)
+		for _, v := range f.variables {
+			if strings.Contains(text, v.name) {
+				scope.Variables = append(scope.Variables, value.Field{Name: v.name, Type: v.column.Type})
+				note("$", v.name, v.column.Type)
+			}
+		}
+		for _, p := range f.named {
+			if strings.Contains(text, p.Name) {
+				scope.Parameters = append(scope.Parameters, value.Field{Name: p.Name, Type: p.Type})
+				note("@", p.Name, p.Type)
+			}
+		}
+	}
+	for _, p := range f.positional {
+		scope.Positional = append(scope.Positional, p.Type)
+		note("?", "", p.Type)
+	}
+	return scope, analysisKey{f.text, types.String(), f.expression}
+}
+
+// analyze analyzes a fragment, unless that was done already with the same tables and routines.
+func (s *session) analyze(f *fragment) (*analysis, error) {
+	scope, key := f.scope(s)
+	if known, found := s.engine.analyses.get(key, len(f.text)); found && known.holds(f.names) {
+		return known, nil
+	}
+	a := &analysis{}
+	scope.Catalog = recorder{f.names, a}
+	var err error
+	if f.expression {
+		a.expression, err = dialect.AnalyzeExpression(f.text, scope, f.target)
+	} else {
+		a.statement, err = dialect.Analyze(f.text, scope)
+	}
+	if err != nil {
+		return nil, f.explain(err)
+	}
+	s.engine.analyses.put(key, a, len(f.text))
+	return a, nil
+}
+
+// explain says why a table was not found, or else places an error in the running text.
+func (f *fragment) explain(err error) error {
+	if missing, ok := errors.AsType[*dialect.NotFoundError](err); ok && missing.Kind == "table" {
+		if _, cause := f.names.table(missing.Name); cause != nil {
+			return cause
+		}
+	}
+	if located, ok := errors.AsType[*sqlerr.Located](err); ok && f.offset >= 0 {
+		return &sqlerr.Located{Offset: f.offset + located.Offset, Err: located.Err}
+	}
+	return unlocated(err)
+}
+
+// holds reports whether the names that were looked up still mean the same.
+func (a *analysis) holds(in names) bool {
+	for name, table := range a.tables {
+		if now := in.Table(name); now != table && !reflect.DeepEqual(now, table) {
+			return false
+		}
+	}
+	for name, routine := range a.routines {
+		if now := in.Routine(name); now != routine && !reflect.DeepEqual(now, routine) {
+			return false
+		}
+	}
+	return true
+}
+
+// recorder is a catalog that notes its answers in an analysis.
+type recorder struct {
+	names names
+	into  *analysis
+}
+
+func (r recorder) Table(name string) *ir.Table {
+	return record(&r.into.tables, name, r.names.Table(name))
+}
+
+func (r recorder) Routine(name string) *ir.Routine {
+	return record(&r.into.routines, name, r.names.Routine(name))
+}
+
+func record[T any](answers *map[string]*T, name string, answer *T) *T {
+	if *answers == nil {
+		*answers = map[string]*T{}
+	}
+	(*answers)[name] = answer
+	return answer
+}
+
+// planned is a session's plan of an analysis. One of its three kinds is set.
+type planned struct {
+	query      *plan.Query
+	expression *plan.Expression
+	mutation   *plan.Mutation
+	program    *plan.Program
+	views      []viewUse
+}
+
+// viewUse is the analysis of a view that a plan holds.
+type viewUse struct {
+	analysis *analysis
+	names    names
+}
+
+// plan plans the query, expression or DML of an analysis. It returns nil if there is none.
+func (s *session) plan(a *analysis, textLength int) (p *planned, err error) {
+	if p, found := s.plans.get(a, textLength); found &&
+		!slices.ContainsFunc(p.views, func(v viewUse) bool { return !v.analysis.holds(v.names) }) {
+		return p, nil
+	}
+	p, s.views = &planned{}, nil
+	query, expression := (*ir.Query)(nil), a.expression
+	switch statement := a.statement.(type) {
+	case *ir.QueryStatement:
+		query = &statement.Query
+	case *ir.CreateTable:
+		if statement.Table.View == "" {
+			query = statement.Query
+		}
+	case *ir.Assert:
+		expression = statement.Condition
+	case *ir.Insert, *ir.Update, *ir.Delete, *ir.Merge:
+		p.mutation, err = s.machine.Mutation(statement)
+		p.program = p.mutation.Program
+	}
+	if query != nil {
+		p.query, err = s.machine.Query(*query)
+		p.program = p.query.Program
+	} else if expression != nil {
+		p.expression, err = s.machine.Expression(expression)
+		p.program = p.expression.Program
+	}
+	if err == nil {
+		p.views = s.views
+		s.plans.put(a, p, textLength)
+	}
+	return p, err
+}
+
+// viewQuery analyzes the query of a view, which sees no temporary objects and no default dataset.
+func (s *session) viewQuery(text, project string) (ir.Query, error) {
+	f := &fragment{text: text, offset: -1, names: names{session: s, project: project}}
+	a, err := s.analyze(f)
+	if err != nil {
+		return ir.Query{}, err
+	}
+	s.views = append(s.views, viewUse{a, f.names})
+	return a.statement.(*ir.QueryStatement).Query, nil
+}
+
+// View implements plan.Host.
+func (s *session) View(view *ir.Table) (ir.Query, error) {
+	query, err := s.viewQuery(view.View, splitName(view.Name).Project)
+	sameType := func(now ir.Column, then ir.TableColumn) bool { return now.Type.Equal(then.Type) }
+	if err == nil && !slices.EqualFunc(query.Columns, view.Columns, sameType) {
+		err = sqlerr.Unsupportedf("reading the view %s, whose columns have changed since it was created", view.Name)
+	}
+	return query, err
+}
+
+// Default implements plan.Host.
+func (s *session) Default(column ir.TableColumn) (ir.Expr, error) {
+	a, err := s.analyze(&fragment{text: column.Default, offset: -1, expression: true, target: column.Type, names: names{session: s}})
+	if err != nil {
+		return nil, err
+	}
+	return a.expression, nil
+}
+
+// scriptKey is a script's text and, for a procedure's body, its parameters.
+type scriptKey struct{ text, parameters string }
+
+// parse builds a script, or the body of a procedure with the given parameters.
+func (e *Engine) parse(text string, parameters ...string) (*script.Script, error) {
+	return e.scripts.remember(scriptKey{text, strings.Join(parameters, "\x00")}, len(text), func() (*script.Script, error) {
+		root, err := dialect.Parse(text)
+		if err != nil {
+			return nil, err
+		}
+		return script.Build(text, root, parameters...)
+	})
+}
+
+// parseType reads the type of a variable.
+func (e *Engine) parseType(text string) (ir.TableColumn, error) {
+	return e.types.remember(text, len(text), func() (ir.TableColumn, error) { return dialect.ParseColumn("variable", text) })
+}

@@ -1,0 +1,228 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bqproof/bqproof/internal/dialect"
+	"github.com/bqproof/bqproof/internal/engine/storage"
+	"github.com/bqproof/bqproof/internal/ir"
+	"github.com/bqproof/bqproof/internal/script"
+	"github.com/bqproof/bqproof/internal/sqlerr"
+	"github.com/bqproof/bqproof/internal/syntax"
+	"github.com/bqproof/bqproof/internal/value"
+)
+
+// maxCallDepth is how deep BigQuery lets procedures call each other.
+const maxCallDepth = 50
+
+// enter does work in a new frame, which is called from a span of the running one.
+func (s *session) enter(inner *frame, at syntax.Span, work func() error) error {
+	outer := s.frame
+	inner.caller, inner.calledAt, inner.depth = outer, at, outer.depth+1
+	s.frame = inner
+	defer func() { s.frame = outer }()
+	return work()
+}
+
+func (e *Engine) procedureBody(procedure *ir.Routine) (*script.Script, error) {
+	names := make([]string, len(procedure.Parameters))
+	for i, parameter := range procedure.Parameters {
+		names[i] = parameter.Name
+	}
+	body, err := e.parse(procedure.Body, names...)
+	return body, unlocated(err)
+}
+
+func (s *session) call(call *script.Call) error {
+	name := strings.Join(call.Procedure.Path(), ".")
+	stored, err := s.names().routine(name)
+	if errors.Is(err, storage.ErrNotFound) || err == nil && stored.Definition.Kind != ir.Procedure {
+		return errorAt(call.Procedure, "Procedure is not found: %s", name)
+	}
+	if err != nil {
+		return err
+	}
+	if s.frame.depth >= maxCallDepth {
+		return fmt.Errorf("Out of stack space due to deeply-nested procedure call to %s", name)
+	}
+	body, err := s.engine.procedureBody(stored.Definition)
+	if err != nil {
+		return err
+	}
+	passed, err := s.pass(call, stored.Definition.Parameters)
+	if err != nil {
+		return err
+	}
+	inner := &frame{text: body.Text, variables: passed.parameters, procedure: stored.Name.String(), project: stored.Name.Project}
+	handling := s.handling
+	s.handling = nil
+	err = s.enter(inner, call.Node.Span, func() error { return s.statements(body.Statements) })
+	s.handling = handling
+	if err != nil && !errors.Is(err, errReturn) {
+		return err
+	}
+	values := make([]value.Value, len(passed.outputs))
+	for i, output := range passed.outputs {
+		if values[i], err = s.coerce(output.value, output.column.Type, passed.receivers[i].column.Type, call.Node.Span); err != nil {
+			return err
+		}
+	}
+	return s.assign(passed.receivers, values)
+}
+
+// passing is the parameters of one call, and the caller's variables that receive those which are OUT or INOUT.
+type passing struct{ parameters, outputs, receivers []*variable }
+
+func (s *session) pass(call *script.Call, parameters []ir.Parameter) (passed passing, err error) {
+	if len(call.Arguments) != len(parameters) {
+		return passed, errorAt(call.Procedure, "Procedure %s expects %d argument(s), but %d were given",
+			strings.Join(call.Procedure.Path(), "."), len(parameters), len(call.Arguments))
+	}
+	for i, argument := range call.Arguments {
+		if argument.Name != "" {
+			i = slices.IndexFunc(parameters, func(p ir.Parameter) bool { return strings.EqualFold(p.Name, argument.Name) })
+		}
+		if i < 0 || findVariable(passed.parameters, strings.ToLower(parameters[i].Name)) != nil {
+			return passed, errorAt(argument.Value, "Unrecognized or duplicate procedure argument: %s", argument.Name)
+		}
+		if err := s.passOne(&passed, parameters[i], argument.Value); err != nil {
+			return passed, err
+		}
+	}
+	return passed, nil
+}
+
+func (s *session) passOne(passed *passing, parameter ir.Parameter, argument *syntax.Node) (err error) {
+	local := newVariable(parameter.Name, parameter.Type)
+	passed.parameters = append(passed.parameters, local)
+	if parameter.Mode != ir.In {
+		var receiver *variable
+		if path := argument.Path(); argument.Kind == "PathExpression" && len(path) == 1 {
+			receiver = findVariable(s.frame.variables, strings.ToLower(path[0]))
+		}
+		switch {
+		case receiver == nil:
+			return errorAt(argument, "Procedure OUT/INOUT argument must be a variable")
+		case slices.Contains(passed.receivers, receiver):
+			return errorAt(argument, "A variable cannot be passed in multiple times as OUT/INOUT arguments: %s", receiver.name)
+		case parameter.Type == nil:
+			local.column.Type = receiver.column.Type
+		}
+		if _, err := s.coerce(value.Value{}, local.column.Type, receiver.column.Type, argument.Span); err != nil {
+			return errorAt(argument, "Variable %s cannot be passed as output argument %s, for argument type %s cannot be coerced to variable type %s when procedure exits",
+				receiver.name, parameter.Name, local.column.Type, receiver.column.Type)
+		}
+		passed.outputs, passed.receivers = append(passed.outputs, local), append(passed.receivers, receiver)
+	}
+	if parameter.Mode == ir.Out {
+		return nil
+	}
+	var initial value.Value
+	if initial, local.column.Type, err = s.evaluate(argument, local.column.Type); err != nil {
+		return err
+	}
+	return s.assign([]*variable{local}, []value.Value{initial})
+}
+
+func (s *session) executeImmediate(execute *script.Execute) error {
+	receivers, err := s.variables(execute.Into)
+	if err != nil {
+		return err
+	}
+	sql, _, err := s.evaluate(execute.SQL, value.StringType)
+	if err != nil {
+		return err
+	}
+	if sql.IsNull() {
+		return errorAt(execute.SQL, "EXECUTE IMMEDIATE sql string cannot be NULL")
+	}
+	if err := checkLength(sql.Str()); err != nil {
+		return err
+	}
+	inner := &frame{text: sql.Str(), project: s.frame.project}
+	if inner.parameters, err = s.using(execute.Using); err != nil {
+		return err
+	}
+	var j *job
+	err = s.enter(inner, execute.Node.Span, func() (err error) {
+		j, err = s.statement(inner.wholeFragment(s), whole(inner.text), false)
+		return err
+	})
+	if err != nil && j.analysis == nil {
+		if reason := whyNotDynamic(inner.text); reason != nil {
+			return &sqlerr.Located{Offset: execute.SQL.Start, Err: reason}
+		}
+	}
+	if err != nil || len(receivers) == 0 {
+		return err
+	}
+	return s.receive(receivers, j, execute.Node.Span)
+}
+
+func (s *session) using(arguments []script.Argument) (parameters []Parameter, err error) {
+	for _, argument := range arguments {
+		parameter := Parameter{Name: strings.ToLower(argument.Name)}
+		if (argument.Name == "") != (arguments[0].Name == "") {
+			return nil, errorAt(argument.Value, "EXECUTE IMMEDIATE USING parameters must be all positional or all named.")
+		}
+		if parameter.Name != "" && slices.ContainsFunc(parameters, func(p Parameter) bool { return p.Name == parameter.Name }) {
+			return nil, errorAt(argument.Value, "EXECUTE IMMEDIATE USING parameters must have unique names, found duplicate name: %s", argument.Name)
+		}
+		if parameter.Value, parameter.Type, err = s.evaluate(argument.Value, nil); err != nil {
+			return nil, err
+		}
+		parameters = append(parameters, parameter)
+	}
+	return parameters, nil
+}
+
+// whyNotDynamic says why a text is not one SQL statement, or returns nil if it is.
+func whyNotDynamic(text string) error {
+	root, err := dialect.Parse(text)
+	if located, ok := errors.AsType[*sqlerr.Located](err); ok && sqlerr.KindOf(err) == sqlerr.SQL {
+		line, column := lineAndColumn(text, located.Offset)
+		return fmt.Errorf("Invalid EXECUTE IMMEDIATE sql string `%s`, %w at [%d:%d]", text, located.Err, line, column)
+	}
+	if err != nil {
+		return unlocated(err)
+	}
+	parsed, err := script.Build(text, root)
+	switch {
+	case err != nil:
+		return unlocated(err)
+	case len(parsed.Statements) == 0:
+		return errors.New("Empty EXECUTE IMMEDIATE sql string cannot be executed")
+	case len(parsed.Statements) > 1:
+		return errors.New("EXECUTE IMMEDIATE sql string must contain exactly one statement")
+	}
+	if _, isSQL := parsed.Statements[0].(*script.SQL); !isSQL {
+		return fmt.Errorf("SQL created by EXECUTE IMMEDIATE contains unsupported statement type: %s", parsed.Statements[0].Syntax().Kind)
+	}
+	return nil
+}
+
+// receive assigns the result of dynamic SQL to the variables of INTO.
+func (s *session) receive(receivers []*variable, j *job, at syntax.Span) (err error) {
+	switch {
+	case j.StatementType != "SELECT":
+		return errors.New("EXECUTE IMMEDIATE with INTO clause must use a query statement")
+	case len(j.Columns) != len(receivers):
+		return fmt.Errorf("Variables returned by Dynamic SQL do not match number of variables in INTO clause, expected %d columns, but got %d",
+			len(receivers), len(j.Columns))
+	case len(j.Rows) > 1:
+		return errors.New("DynamicSQL may only return 0 or 1 rows with INTO clause")
+	}
+	values := make([]value.Value, len(receivers))
+	for _, row := range j.Rows {
+		for i, receiver := range receivers {
+			if values[i], err = s.coerce(row[i], j.Columns[i].Type, receiver.column.Type, at); err != nil {
+				return fmt.Errorf("Value returned by Dynamic SQL has type %s which is not assignable to variable %s of type %s",
+					j.Columns[i].Type, receiver.name, receiver.column.Type)
+			}
+		}
+	}
+	return s.assign(receivers, values)
+}

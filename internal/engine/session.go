@@ -1,0 +1,278 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/bqproof/bqproof/internal/engine/plan"
+	"github.com/bqproof/bqproof/internal/engine/storage"
+	"github.com/bqproof/bqproof/internal/ir"
+	"github.com/bqproof/bqproof/internal/script"
+	"github.com/bqproof/bqproof/internal/sqlerr"
+	"github.com/bqproof/bqproof/internal/syntax"
+	"github.com/bqproof/bqproof/internal/value"
+)
+
+// session is the state of one request. It is the plan.Host of its machine.
+type session struct {
+	ctx     context.Context
+	engine  *Engine
+	request Request
+	created time.Time
+	// isScript is false for a lone statement, and for a query after temporary functions.
+	isScript bool
+	result   Result
+	children int64 // child jobs so far
+
+	frame    *frame
+	running  *fragment
+	handling *Error // the innermost error being handled
+	timed    bool   // the time limit is running
+	settings map[string]string
+	rowCount value.Value
+
+	tables      map[string]*storage.Table // temporary
+	functions   map[string]*ir.Routine    // temporary
+	snapshot    map[storage.Name]*storage.Table
+	transaction *transaction
+
+	machine plan.Machine
+	plans   cache[*analysis, *planned]
+	views   []viewUse // that the plan being made has read
+}
+
+// frame is one running text: the request's, a procedure's body or dynamic SQL.
+type frame struct {
+	text        string
+	positionals []int // the offsets of its ? parameters
+	parameters  []Parameter
+	variables   []*variable
+
+	procedure, project string
+	caller             *frame
+	calledAt           syntax.Span // in the caller's text
+	depth              int
+}
+
+func newSession(ctx context.Context, engine *Engine, request Request) *session {
+	request.Project = cmp.Or(request.Project, engine.options.Project)
+	s := &session{
+		ctx: ctx, engine: engine, request: request, created: time.Now(),
+		frame:    &frame{text: request.SQL},
+		settings: map[string]string{"time_zone": "UTC"},
+		tables:   map[string]*storage.Table{}, functions: map[string]*ir.Routine{}, snapshot: map[storage.Name]*storage.Table{},
+	}
+	for _, parameter := range request.Parameters {
+		parameter.Name = strings.ToLower(parameter.Name)
+		s.frame.parameters = append(s.frame.parameters, parameter)
+	}
+	s.settings["dataset_project_id"], s.settings["dataset_id"] = cutLast(request.DefaultDataset)
+	limits := engine.options.Limits
+	s.machine = plan.Machine{Host: s, MaxRows: limits.Rows, MaxBytes: limits.Memory}
+	s.machine.Env.Context, s.machine.Env.Zone = ctx, time.UTC
+	return s
+}
+
+// maxQueryLength is BigQuery's limit on a request's SQL, in characters.
+const maxQueryLength = 1 << 20
+
+func checkLength(sql string) error {
+	if len(sql) <= maxQueryLength {
+		return nil
+	}
+	if length := utf8.RuneCountInString(sql); length > maxQueryLength {
+		return fmt.Errorf("The query is too large (%.3fK characters, %d characters over the limit). "+
+			"The maximum standard SQL query length is 1024.00K characters, including comments and white space characters.",
+			float64(length)/1024, length-maxQueryLength)
+	}
+	return nil
+}
+
+func (s *session) run() error {
+	text := s.request.SQL
+	if err := checkLength(text); err != nil {
+		return err
+	}
+	if isLoneQuery(text) {
+		_, err := s.statement(s.frame.wholeFragment(s), whole(text), false)
+		return err
+	}
+	parsed, err := s.engine.parse(text)
+	if err != nil {
+		return err
+	}
+	if len(parsed.Statements) == 0 {
+		return &sqlerr.Located{Offset: len(text), Err: errors.New("Syntax error: Unexpected end of script")}
+	}
+	s.frame.positionals = parsed.Positionals
+	if s.isScript = isScript(parsed); s.isScript {
+		s.result.StatementType = "SCRIPT"
+	}
+	if err := s.statements(parsed.Statements); !errors.Is(err, errReturn) {
+		return err
+	}
+	return nil
+}
+
+// isLoneQuery spots most requests that are one query, which then need not be parsed apart from their analysis.
+func isLoneQuery(text string) bool {
+	text = strings.TrimRight(strings.TrimSpace(text), ";")
+	start := strings.ToUpper(text[:min(len(text), len("SELECT"))])
+	return (start == "SELECT" || strings.HasPrefix(start, "WITH")) && !strings.Contains(text, ";")
+}
+
+// isScript is false for one SQL statement, and for a query that follows only temporary functions.
+func isScript(parsed *script.Script) bool {
+	count := len(parsed.Statements)
+	last, isSQL := parsed.Statements[count-1].(*script.SQL)
+	if !isSQL || count > 1 && last.Node.Kind != "QueryStatement" {
+		return true
+	}
+	return slices.ContainsFunc(parsed.Statements[:count-1], func(statement script.Statement) bool {
+		node := statement.Syntax()
+		return node.Kind != "CreateFunctionStatement" || !strings.Contains(node.Detail, "is_temp")
+	})
+}
+
+// wholeFragment returns the frame's text as one statement.
+func (f *frame) wholeFragment(s *session) *fragment {
+	part := &fragment{text: f.text, names: s.names(), variables: f.variables}
+	if len(f.parameters) > 0 && f.parameters[0].Name == "" {
+		part.positional = f.parameters
+	} else {
+		part.named = f.parameters
+	}
+	return part
+}
+
+// fragment returns a node of the running text as a statement.
+func (s *session) fragment(node *syntax.Node) *fragment {
+	part := s.frame.wholeFragment(s)
+	part.text, part.offset = node.In(part.text), node.Start
+	first, _ := slices.BinarySearch(s.frame.positionals, node.Start)
+	end, _ := slices.BinarySearch(s.frame.positionals, node.End)
+	part.positional = part.positional[min(first, len(part.positional)):min(end, len(part.positional))]
+	return part
+}
+
+// limitTime does work under the time limit, unless that is running already.
+func (s *session) limitTime(work func() error) error {
+	if s.timed {
+		return work()
+	}
+	ctx, cancel := context.WithTimeout(s.ctx, s.engine.options.Limits.Time)
+	s.timed, s.machine.Env.Context = true, ctx
+	defer func() {
+		cancel()
+		s.timed, s.machine.Env.Context = false, s.ctx
+	}()
+	return work()
+}
+
+// interrupted returns an error if the request was cancelled, or the running work is out of time.
+func (s *session) interrupted() error {
+	if s.machine.Env.Context.Err() == nil {
+		return nil
+	}
+	return cmp.Or(s.ctx.Err(), sqlerr.Limitf("a statement or block ran for more than %s", s.engine.options.Limits.Time))
+}
+
+// Library implements plan.Host.
+func (s *session) Library(url string) (source string, ok bool) {
+	if load := s.engine.options.Libraries; load != nil {
+		return load(url)
+	}
+	return "", false
+}
+
+// Variable implements plan.Host.
+func (s *session) Variable(name string) value.Value {
+	return findVariable(s.running.variables, name).value
+}
+
+// Parameter implements plan.Host.
+func (s *session) Parameter(name string, position int) value.Value {
+	if name == "" {
+		return s.running.positional[position].Value
+	}
+	return s.running.named[slices.IndexFunc(s.running.named, func(p Parameter) bool { return p.Name == name })].Value
+}
+
+// settable are the system variables that SET may change. All are strings.
+var settable = []string{"time_zone", "dataset_id", "dataset_project_id", "location", "query_label", "reservation"}
+
+// SystemVariable implements plan.Host.
+func (s *session) SystemVariable(name string) (none value.Value, err error) {
+	if field, ok := strings.CutPrefix(name, "error."); ok {
+		if s.handling == nil {
+			return none, nil
+		}
+		return s.handling.field(field), nil
+	}
+	if strings.HasPrefix(name, "script.") && !s.isScript {
+		return none, nil
+	}
+	job := cmp.Or(s.request.JobID, "local")
+	switch name {
+	case "project_id":
+		return value.NewString(s.request.Project), nil
+	case "location":
+		return value.NewString(cmp.Or(s.settings[name], storage.Location)), nil
+	case "row_count":
+		return s.rowCount, nil
+	case "session_id":
+		return none, nil
+	case "script.job_id":
+		return value.NewString(job), nil
+	case "current_job_id":
+		return value.NewString(s.childJobID(job, s.children)), nil
+	case "last_job_id":
+		return stringOrNull(s.childJobID(job, s.children-1)), nil
+	case "script.creation_time":
+		return value.NewTimestamp(s.created.UnixMicro()), nil
+	case "script.num_child_jobs":
+		return value.NewInt64(s.children), nil
+	case "script.bytes_processed":
+		return value.NewInt64(s.result.BytesProcessed), nil
+	}
+	if slices.Contains(settable, name) {
+		return stringOrNull(s.settings[name]), nil
+	}
+	return none, sqlerr.Unsupportedf("@@%s", name)
+}
+
+func (s *session) childJobID(job string, number int64) string {
+	switch {
+	case number < 0:
+		return ""
+	case !s.isScript:
+		return job
+	}
+	return "script_" + job + "_" + strconv.FormatInt(number, 10)
+}
+
+func (s *session) setSystem(set *script.SetSystem) error {
+	if !slices.Contains(settable, set.Name) {
+		return errorAt(set.Node, "System variable @@%s is read-only or does not exist", set.Name)
+	}
+	v, _, err := s.evaluate(set.Value, value.StringType)
+	if err != nil || s.request.DryRun && v.IsNull() {
+		return err
+	}
+	if set.Name == "time_zone" {
+		zone, err := value.LoadZone(v.Str())
+		if err != nil || v.IsNull() {
+			return errorAt(set.Value, "Invalid timezone: %s", cmp.Or(v.Str(), "NULL"))
+		}
+		s.machine.Env.Zone = zone
+	}
+	s.settings[set.Name] = v.Str()
+	return nil
+}

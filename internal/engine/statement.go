@@ -1,0 +1,295 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/bqproof/bqproof/internal/engine/plan"
+	"github.com/bqproof/bqproof/internal/engine/storage"
+	"github.com/bqproof/bqproof/internal/ir"
+	"github.com/bqproof/bqproof/internal/sqlerr"
+	"github.com/bqproof/bqproof/internal/syntax"
+	"github.com/bqproof/bqproof/internal/value"
+)
+
+// job is one analyzed and planned statement or expression, and its outcome.
+type job struct {
+	*analysis
+	*planned
+	StatementResult
+	value value.Value // of an expression
+	// silent is for what BigQuery does without a child job.
+	silent bool
+}
+
+// job analyzes and plans a fragment, which is at a span of the running text, and has do run it.
+// It starts again if another request changed a table first.
+func (s *session) job(f *fragment, at syntax.Span, do func(*job) error) (j *job, err error) {
+	started := time.Now()
+	s.running, s.machine.Env.Now = f, started
+	if s.transaction != nil {
+		s.machine.Env.Now = s.transaction.started
+	}
+	err = s.limitTime(func() error {
+		for {
+			j = &job{silent: f.expression}
+			err := guard(func() error { return s.attempt(j, f, do) })
+			if err == nil {
+				return nil
+			}
+			if stop := s.interrupted(); stop != nil || !errors.Is(err, storage.ErrConflict) {
+				return cmp.Or(stop, err)
+			}
+		}
+	})
+	j.Start = started
+	return j, s.report(j, at, err)
+}
+
+func (s *session) attempt(j *job, f *fragment, do func(*job) error) (err error) {
+	clear(s.snapshot)
+	if j.analysis, err = s.analyze(f); err != nil {
+		return err
+	}
+	j.StatementType = statementType(j.statement)
+	if j.planned, err = s.plan(j.analysis, len(f.text)); err != nil {
+		return err
+	}
+	if j.program != nil && j.program.RunsQuery {
+		j.Queries, j.silent = 1, false
+		if err := s.measure(j); err != nil {
+			return err
+		}
+	}
+	return do(j)
+}
+
+// measure adds up the tables and bytes that a job reads.
+func (s *session) measure(j *job) error {
+	type column struct {
+		table *storage.Table
+		index int
+	}
+	counted := map[column]bool{}
+	for _, read := range j.program.Reads {
+		table, err := s.tableOf(read.Table)
+		if err != nil {
+			return err
+		}
+		countRead(&j.Result, read.Table.Name, read.Times)
+		for _, index := range read.Columns {
+			if !counted[column{table, index}] {
+				counted[column{table, index}] = true
+				j.BytesProcessed += table.ColumnBytes(index)
+			}
+		}
+	}
+	return nil
+}
+
+func countRead(result *Result, table string, times int) {
+	if result.TablesRead == nil {
+		result.TablesRead = map[string]int{}
+	}
+	result.TablesRead[table] += times
+}
+
+// report adds a finished job to the request's totals, and tells the listener of it. It returns err, worded.
+func (s *session) report(j *job, at syntax.Span, err error) error {
+	if err != nil {
+		j.Err = s.failure(err, at)
+		j.Rows, j.BytesProcessed, err = nil, 0, j.Err
+	}
+	s.result.Queries += j.Queries
+	s.result.BytesProcessed += j.BytesProcessed
+	for table, times := range j.TablesRead {
+		countRead(&s.result, table, times)
+	}
+	if !s.isScript || j.silent {
+		return err
+	}
+	s.children++
+	if listen := s.request.OnStatement; listen != nil && !s.request.DryRun {
+		j.Expression = j.Expression || s.running.expression
+		j.Stack, j.End = s.frame.stack(at), time.Now()
+		listen(j.StatementResult)
+	}
+	return err
+}
+
+// statement runs a SQL statement and, unless it only feeds the script, makes its outcome the request's.
+func (s *session) statement(f *fragment, at syntax.Span, feedsScript bool) (*job, error) {
+	j, err := s.job(f, at, func(j *job) error {
+		j.Expression = feedsScript
+		return s.execute(j)
+	})
+	if err != nil || feedsScript || j.silent && s.isScript {
+		return j, err
+	}
+	s.rowCount = value.Value{}
+	if s.isScript && j.DML != nil {
+		s.rowCount = value.NewInt64(j.DML.Total())
+	}
+	s.result.Columns, s.result.Rows = j.Columns, j.Rows
+	if !s.isScript {
+		s.result.StatementType, s.result.DML, s.result.DDL = j.StatementType, j.DML, j.DDL
+	} else if j.DDL != nil {
+		s.result.Columns = nil
+	}
+	return j, nil
+}
+
+func statementType(statement ir.Statement) string {
+	switch s := statement.(type) {
+	case *ir.Insert:
+		return "INSERT"
+	case *ir.Update:
+		return "UPDATE"
+	case *ir.Delete:
+		return "DELETE"
+	case *ir.Merge:
+		return "MERGE"
+	case *ir.Truncate:
+		return "TRUNCATE_TABLE"
+	case *ir.CreateTable:
+		switch {
+		case s.Table.View != "":
+			return "CREATE_VIEW"
+		case s.Query != nil:
+			return "CREATE_TABLE_AS_SELECT"
+		}
+		return "CREATE_TABLE"
+	case *ir.AlterTable:
+		return "ALTER_TABLE"
+	case *ir.CreateRoutine:
+		return "CREATE_" + strings.ReplaceAll(string(routineKind(s.Routine)), " ", "_")
+	case *ir.CreateSchema:
+		return "CREATE_SCHEMA"
+	case *ir.Drop:
+		return "DROP_" + strings.ReplaceAll(string(s.Kind), " ", "_")
+	case *ir.Assert:
+		return "ASSERT"
+	case *ir.Transaction:
+		return [...]string{ir.Begin: "BEGIN", ir.Commit: "COMMIT", ir.Rollback: "ROLLBACK"}[s.Action] + "_TRANSACTION"
+	}
+	return "SELECT"
+}
+
+func (s *session) execute(j *job) error {
+	switch statement := j.statement.(type) {
+	case *ir.QueryStatement:
+		j.Columns = resultColumns(j.query.Columns)
+	case *ir.CreateTable:
+		j.Columns = visibleColumns(statement.Table)
+	case *ir.CreateRoutine:
+		if j.silent = statement.Temporary; j.silent {
+			return s.createTemporaryFunction(j, statement)
+		}
+	}
+	if s.request.DryRun {
+		return nil
+	}
+	switch statement := j.statement.(type) {
+	case *ir.QueryStatement:
+		return runQuery(j)
+	case *ir.Insert, *ir.Update, *ir.Delete, *ir.Merge:
+		return s.mutate(j)
+	case *ir.Truncate:
+		return s.truncate(j, statement.Table)
+	case *ir.Assert:
+		v, err := j.planned.expression.Run()
+		if err == nil && !v.Bool() {
+			err = errors.New(cmp.Or(statement.Description, "Assertion failed"))
+		}
+		return err
+	case *ir.Transaction:
+		return s.transact(statement.Action)
+	case *ir.CreateTable:
+		return s.createTable(j, statement)
+	case *ir.AlterTable:
+		return s.alterTable(j, statement)
+	case *ir.CreateRoutine:
+		return s.createRoutine(j, statement)
+	case *ir.CreateSchema:
+		return s.createSchema(j, statement)
+	case *ir.Drop:
+		return s.drop(j, statement)
+	}
+	return sqlerr.Unsupportedf("the statement %T", j.statement)
+}
+
+func runQuery(j *job) (err error) {
+	if j.Rows, err = j.query.Run(); err != nil {
+		return err
+	}
+	return plan.Export(j.Rows, j.Columns)
+}
+
+// resultColumns names the anonymous columns as BigQuery does: f0_, f1_ and so on.
+func resultColumns(columns []value.Field) []value.Field {
+	named, anonymous := make([]value.Field, len(columns)), 0
+	for i, column := range columns {
+		if column.Name == "" {
+			column.Name = fmt.Sprintf("f%d_", anonymous)
+			anonymous++
+		}
+		named[i] = column
+	}
+	return named
+}
+
+func visibleColumns(table *ir.Table) (columns []value.Field) {
+	for _, column := range table.Columns {
+		if !column.Pseudo {
+			columns = append(columns, value.Field{Name: column.Name, Type: column.Type})
+		}
+	}
+	return columns
+}
+
+// writable returns the table that a statement changes.
+func (s *session) writable(schema *ir.Table) (*storage.Table, error) {
+	name := splitName(schema.Name)
+	switch {
+	case schema.View != "" || strings.HasPrefix(name.Object, informationSchema):
+		return nil, fmt.Errorf("DML statements are not supported over views: %s", name.ID())
+	case strings.HasSuffix(name.Object, "*"):
+		return nil, errors.New("Wildcard tables cannot be the target of a DML statement")
+	}
+	return s.table(name)
+}
+
+func (s *session) mutate(j *job) error {
+	table, err := s.writable(j.mutation.Table)
+	if err != nil {
+		return err
+	}
+	changes, err := j.mutation.Run(table.Rows)
+	if err != nil {
+		return err
+	}
+	j.DML = &DMLCounts{Inserted: int64(len(changes.Inserted)), Updated: changes.Updated, Deleted: changes.Deleted}
+	if j.DML.Total() == 0 {
+		return nil
+	}
+	after := table
+	if changes.Updated+changes.Deleted > 0 {
+		after = table.WithRows(changes.Kept)
+	}
+	if after = after.Append(changes.Inserted); int64(len(after.Rows)) > s.machine.MaxRows {
+		return sqlerr.Limitf("a table holds more than %d rows", s.machine.MaxRows)
+	}
+	return s.write(table, after)
+}
+
+func (s *session) truncate(j *job, schema *ir.Table) error {
+	table, err := s.writable(schema)
+	if err != nil {
+		return err
+	}
+	j.DML = &DMLCounts{Deleted: int64(len(table.Rows))}
+	return s.write(table, table.WithRows(nil))
+}

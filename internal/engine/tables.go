@@ -1,0 +1,114 @@
+package engine
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bqproof/bqproof/internal/engine/storage"
+	"github.com/bqproof/bqproof/internal/ir"
+	"github.com/bqproof/bqproof/internal/value"
+)
+
+// transaction is a session's uncommitted work.
+type transaction struct {
+	started time.Time
+	// tables has each permanent table that was used, as it was first seen and as it is now.
+	tables map[storage.Name]storage.Change
+	// temporary has the temporary tables as they were at the start.
+	temporary map[string]*storage.Table
+}
+
+// table returns a table as the running statement sees it, which is the same from its analysis to its end.
+func (s *session) table(name storage.Name) (table *storage.Table, err error) {
+	if isTemporary(name) {
+		if table = s.tables[name.Object]; table == nil {
+			err = storage.NotFound("Table", name)
+		}
+		return table, err
+	}
+	if table = s.snapshot[name]; table != nil {
+		return table, nil
+	}
+	switch {
+	case strings.HasSuffix(name.Object, "*"):
+		table, err = s.wildcardTable(name)
+	case strings.HasPrefix(name.Object, informationSchema):
+		table, err = s.informationTable(name)
+	default:
+		table, err = s.storedTable(name)
+	}
+	s.snapshot[name] = table
+	return table, err
+}
+
+func (s *session) storedTable(name storage.Name) (*storage.Table, error) {
+	if s.transaction == nil {
+		return s.engine.store.Table(name)
+	}
+	if change, seen := s.transaction.tables[name]; seen {
+		return change.After, nil
+	}
+	table, err := s.engine.store.Table(name)
+	if err == nil {
+		s.transaction.tables[name] = storage.Change{Before: table, After: table}
+	}
+	return table, err
+}
+
+// tableOf returns the table that an analysis refers to.
+func (s *session) tableOf(schema *ir.Table) (*storage.Table, error) {
+	return s.table(splitName(schema.Name))
+}
+
+// Rows implements plan.Host.
+func (s *session) Rows(schema *ir.Table) ([][]value.Value, error) {
+	table, err := s.tableOf(schema)
+	if err != nil {
+		return nil, err
+	}
+	return table.Rows, nil
+}
+
+// write replaces a table that the running statement has read with its next version.
+func (s *session) write(before, after *storage.Table) error {
+	switch name := before.Name; {
+	case isTemporary(name):
+		s.tables[name.Object] = after
+	case s.transaction != nil:
+		s.transaction.tables[name] = storage.Change{Before: s.transaction.tables[name].Before, After: after}
+	default:
+		return s.engine.store.Commit(storage.Change{Before: before, After: after})
+	}
+	return nil
+}
+
+func (s *session) transact(action ir.TransactionAction) error {
+	open := s.transaction
+	switch {
+	case !s.isScript:
+		return errors.New("Transaction control statements are supported only in scripts or sessions")
+	case action == ir.Begin && open != nil:
+		return errors.New("Cannot start a transaction within another transaction")
+	case action == ir.Begin:
+		s.transaction = &transaction{time.Now(), map[storage.Name]storage.Change{}, maps.Clone(s.tables)}
+		return nil
+	case open == nil:
+		return errors.New("Cannot commit or roll back without an active transaction")
+	}
+	s.transaction = nil
+	var err error
+	if action == ir.Commit {
+		unchanged := func(c storage.Change) bool { return c.Before == c.After }
+		err = s.engine.store.Commit(slices.DeleteFunc(slices.Collect(maps.Values(open.tables)), unchanged)...)
+	}
+	if action == ir.Rollback || err != nil {
+		s.tables = open.temporary
+	}
+	if err != nil {
+		return errors.New("Transaction is aborted due to concurrent update: " + err.Error())
+	}
+	return nil
+}
