@@ -80,6 +80,10 @@ func Size(v value.Value) int64 {
 		return 32
 	case value.String, value.Bytes:
 		return 2 + int64(len(v.Str()))
+	case value.JSON:
+		return int64(len(v.JSON().String()))
+	case value.Geography:
+		return 16 + 24*int64(v.Geography().NumPoints())
 	case value.Array, value.Struct:
 		var total int64
 		for _, item := range v.Items() {
