@@ -9,6 +9,7 @@ import (
 
 	"github.com/cockroachdb/apd/v3"
 
+	"github.com/bqproof/bqproof/internal/engine/functions/geography"
 	"github.com/bqproof/bqproof/internal/ir"
 	"github.com/bqproof/bqproof/internal/value"
 )
@@ -37,6 +38,8 @@ func (p *planner) analyticFunction(spec *ir.WindowCall) func(*windowCall, *parti
 		return neighbor
 	case "first_value", "last_value", "nth_value":
 		return valueInFrame
+	case "st_clusterdbscan":
+		return cluster
 	case "percentile_cont", "percentile_disc":
 		collate := p.collator(spec.Collation)
 		return func(call *windowCall, rows *partition) error { return percentile(call, rows, collate) }
@@ -130,14 +133,7 @@ func valueInFrame(call *windowCall, p *partition) error {
 	if err != nil {
 		return err
 	}
-	// before[i] counts the candidates that come before row i.
-	candidates, before := make([]value.Value, 0, len(p.rows)), make([]int, len(p.rows)+1)
-	for i, row := range p.rows {
-		if v := row[call.args]; call.Nulls != ir.IgnoreNulls || !v.IsNull() {
-			candidates = append(candidates, v)
-		}
-		before[i+1] = len(candidates)
-	}
+	candidates, before := p.candidates(call, call.Nulls == ir.IgnoreNulls)
 	for i, s := range spans {
 		switch inFrame := candidates[before[s.start]:before[s.end]]; {
 		case int64(len(inFrame)) < nth:
@@ -150,6 +146,16 @@ func valueInFrame(call *windowCall, p *partition) error {
 	return nil
 }
 
+func cluster(call *windowCall, p *partition) error {
+	geographies, _ := p.candidates(call, false)
+	args := call.argsOf(p.rows[0])
+	clusters, err := geography.ClusterDBSCAN(geographies, args[1], args[2])
+	for i, number := range clusters {
+		p.rows[i][call.result] = number
+	}
+	return err
+}
+
 func percentile(call *windowCall, p *partition, collate collator) error {
 	fraction := p.rows[0][call.args+1]
 	if fraction.IsNull() {
@@ -159,12 +165,7 @@ func percentile(call *windowCall, p *partition, collate collator) error {
 	if exact == nil || exact.Sign() < 0 || exact.Cmp(big.NewRat(1, 1)) > 0 {
 		return fmt.Errorf("Percentile argument must be in [0, 1]; got %s", value.Text(fraction, nil))
 	}
-	var values []value.Value
-	for _, row := range p.rows {
-		if v := row[call.args]; call.Nulls == ir.RespectNulls || !v.IsNull() {
-			values = append(values, v)
-		}
-	}
+	values, _ := p.candidates(call, call.Nulls != ir.RespectNulls)
 	if len(values) == 0 {
 		return nil
 	}

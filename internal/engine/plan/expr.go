@@ -111,6 +111,9 @@ func (p *planner) call(call *ir.Call, args []expr) expr {
 		return lazy
 	}
 	scalar, body := p.bind(describe(call))
+	if call.Name == "$in_array" {
+		body = p.inArray(body, call.Collation)
+	}
 	if call.Safe {
 		body = safely(body)
 	}

@@ -22,6 +22,7 @@ type framed struct {
 
 func (p *planner) windowAggregate(spec *ir.WindowCall, a *aggregate) func(*windowCall, *partition) error {
 	f := &framed{aggregate: a, combine: p.combiner(spec)}
+	wide := p.wideFrames(spec, f)
 	ignoresOrder := spec.Function == nil && !slices.Contains([]string{"array_agg", "array_concat_agg", "string_agg", "any_value", "min_by", "max_by"}, spec.Name)
 	return func(call *windowCall, rows *partition) error {
 		f.call, f.partition = call, rows
@@ -35,13 +36,40 @@ func (p *planner) windowAggregate(spec *ir.WindowCall, a *aggregate) func(*windo
 		case first.start == last.start || middle.end-middle.start < wideFrame:
 		case first.end == last.end && ignoresOrder:
 			return f.backward(spans)
-		case f.combine != nil:
+		case wide != nil:
 			// A part of a frame may overflow where the whole does not.
-			if err := f.inParts(spans); !isDataError(&f.machine.Env, err) {
+			if err := wide(spans); !isDataError(&f.machine.Env, err) {
 				return err
 			}
 		}
 		return f.forward(spans)
+	}
+}
+
+// wideFrames returns a way to compute sliding frames in linear time, or nil if there is none.
+func (p *planner) wideFrames(spec *ir.WindowCall, f *framed) func([]span) error {
+	if f.combine != nil {
+		return f.inParts
+	}
+	if spec.Name != "avg" || spec.Distinct || spec.Type.Kind != value.Float64 {
+		return nil
+	}
+	sum := *spec
+	sum.Name, sum.Type = "sum", spec.Args[0].ResultType()
+	start, _ := p.builtinAggregate(&sum.Call)
+	sums := &framed{aggregate: &aggregate{start: start, skipsNulls: true}, combine: start}
+	return func(spans []span) error {
+		sums.call, sums.partition = f.call, f.partition
+		if err := sums.inParts(spans); err != nil {
+			return err
+		}
+		_, before := f.candidates(f.call, true)
+		for i, s := range spans {
+			if result := &f.rows[i][f.call.result]; !result.IsNull() {
+				*result = value.NewFloat64(result.AsFloat64() / float64(before[s.end]-before[s.start]))
+			}
+		}
+		return nil
 	}
 }
 

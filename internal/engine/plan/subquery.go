@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/bqproof/bqproof/internal/engine/fn"
 	"github.com/bqproof/bqproof/internal/ir"
 	"github.com/bqproof/bqproof/internal/value"
 )
@@ -110,6 +111,32 @@ func (p *planner) in(q *ir.Subquery) expr {
 			err = fill()
 		}
 		return set.contains(collate.apply(v)), err
+	}
+}
+
+// inArray makes IN UNNEST hash a long array that it has searched several times running.
+func (p *planner) inArray(search fn.Body, collation string) fn.Body {
+	const longArray, severalTimes = 16, 8
+	set, collate := &valueSet{keys: p.newKeySet(), values: p.newBuffer()}, p.collator(collation)
+	var array value.Value
+	searches := 0
+	p.onFinish(func() { array, searches = null, 0 })
+	return func(env *fn.Env, args []value.Value) (value.Value, error) {
+		if !args[1].Identical(array) {
+			array, searches = args[1], 0
+		}
+		if searches++; searches < severalTimes || len(array.Items()) < longArray {
+			return search(env, args)
+		}
+		if searches == severalTimes {
+			set.reset()
+			for _, element := range array.Items() {
+				if err := set.add(collate.apply(element)); err != nil {
+					return null, err
+				}
+			}
+		}
+		return set.contains(collate.apply(args[0])), nil
 	}
 }
 

@@ -41,6 +41,18 @@ func (p *partition) peersEnd(i int) int {
 	return end
 }
 
+// candidates returns a call's first argument in each row, and for each row how many of those come before it.
+func (p *partition) candidates(call *windowCall, skipNulls bool) (values []value.Value, before []int) {
+	values, before = make([]value.Value, 0, len(p.rows)), make([]int, len(p.rows)+1)
+	for i, row := range p.rows {
+		if v := row[call.args]; !skipNulls || !v.IsNull() {
+			values = append(values, v)
+		}
+		before[i+1] = len(values)
+	}
+	return values, before
+}
+
 // layout lists what is stored of each row: keys, arguments and room for results.
 type layout []expr
 
