@@ -9,6 +9,7 @@ import (
 	"github.com/cockroachdb/apd/v3"
 
 	"github.com/bqproof/bqproof/internal/engine/fn"
+	"github.com/bqproof/bqproof/internal/engine/functions/temporal"
 	"github.com/bqproof/bqproof/internal/value"
 )
 
@@ -22,8 +23,12 @@ func isNumber(d *value.Document) bool {
 
 func fitsInt64(whole float64) bool { return math.MinInt64 <= whole && whole < -math.MinInt64 }
 
-// String is STRING(json).
-func String(_ *fn.Env, args []value.Value) (value.Value, error) {
+// toString is STRING(json), and also STRING(timestamp[, zone]), which shares its name.
+func toString(env *fn.Env, args []value.Value) (value.Value, error) {
+	if args[0].Kind() == value.Timestamp {
+		zone, err := temporal.ZoneArg(env, args, 1)
+		return value.NewString(value.Text(args[0], zone)), err
+	}
 	if d := args[0].JSON(); d.Kind() == value.JSONString {
 		return value.NewString(d.Str()), nil
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/bqproof/bqproof/internal/value"
 )
 
-// Family lists the functions, but for STRING, whose name a function of timestamps shares: see String.
+// Family lists the functions.
 func Family() fn.Family {
 	return fn.Family{Scalars: []fn.Scalar{
 		{Name: "$subscript", Bind: fn.Always(subscript)},
@@ -38,6 +38,7 @@ func Family() fn.Family {
 		{Name: "lax_int64", Bind: lax(laxInt64)},
 		{Name: "lax_string", Bind: lax(laxString)},
 		{Name: "parse_json", Bind: fn.Always(parse)},
+		{Name: "string", Bind: fn.Always(toString)},
 		{Name: "to_json", SeesNulls: true, Bind: bindToJSON},
 		{Name: "to_json_string", SeesNulls: true, Bind: bindToJSONString},
 	}}

@@ -19,17 +19,23 @@ import (
 	"github.com/bqproof/bqproof/internal/value"
 )
 
-// changingCase applies Unicode's full mapping, in which ß becomes SS, to a STRING, and only ASCII's to BYTES.
-func changingCase(simple func(rune) rune, full func(language.Tag, ...cases.Option) cases.Caser) func(fn.Call) (fn.Body, error) {
-	asciiOnly := func(r rune) rune {
+// LowerASCII is strings.ToLower for ASCII's letters alone.
+func LowerASCII(text string) string { return mapASCII(unicode.ToLower, text) }
+
+func mapASCII(change func(rune) rune, text string) string {
+	return strings.Map(func(r rune) rune {
 		if r >= utf8.RuneSelf {
 			return r
 		}
-		return simple(r)
-	}
+		return change(r)
+	}, text)
+}
+
+// changingCase applies Unicode's full mapping, in which ß becomes SS, to a STRING, and only ASCII's to BYTES.
+func changingCase(simple func(rune) rune, full func(language.Tag, ...cases.Option) cases.Caser) func(fn.Call) (fn.Body, error) {
 	return fn.Always(func(_ *fn.Env, args []value.Value) (value.Value, error) {
 		if args[0].Kind() == value.Bytes || isASCII(args[0].Str()) {
-			return fromCharacters(args[0], strings.Map(asciiOnly, characters(args[0]))), nil
+			return fromCharacters(args[0], mapASCII(simple, characters(args[0]))), nil
 		}
 		return value.NewString(full(language.Und).String(args[0].Str())), nil
 	})
@@ -51,28 +57,31 @@ func initcap(_ *fn.Env, args []value.Value) (value.Value, error) {
 	}, args[0].Str())), nil
 }
 
-func normalForm(args []value.Value) norm.Form {
-	switch optionalCharacters(args, 1, "NFC") {
+// NormalForm finds a Unicode normalization form by its name.
+func NormalForm(name string) (norm.Form, bool) {
+	switch name {
 	case "NFD":
-		return norm.NFD
+		return norm.NFD, true
 	case "NFKC":
-		return norm.NFKC
+		return norm.NFKC, true
 	case "NFKD":
-		return norm.NFKD
+		return norm.NFKD, true
 	}
-	return norm.NFC
+	return norm.NFC, name == "NFC"
 }
 
-func normalize(_ *fn.Env, args []value.Value) (value.Value, error) {
-	return value.NewString(normalForm(args).String(args[0].Str())), nil
-}
-
-func normalizeAndCasefold(_ *fn.Env, args []value.Value) (value.Value, error) {
-	return value.NewString(Casefold(args[0].Str(), normalForm(args))), nil
+func normalizing(normalize func(norm.Form, string) string) func(fn.Call) (fn.Body, error) {
+	return fn.Always(func(_ *fn.Env, args []value.Value) (value.Value, error) {
+		form, ok := NormalForm(optionalCharacters(args, 1, "NFC"))
+		if !ok {
+			return value.Value{}, errors.New("A valid normalize mode is required.")
+		}
+		return value.NewString(normalize(form, args[0].Str())), nil
+	})
 }
 
 // Casefold is NORMALIZE_AND_CASEFOLD.
-func Casefold(text string, form norm.Form) string {
+func Casefold(form norm.Form, text string) string {
 	if isASCII(text) {
 		return strings.ToLower(text)
 	}

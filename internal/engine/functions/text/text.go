@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/bqproof/bqproof/internal/engine/fn"
 	"github.com/bqproof/bqproof/internal/value"
@@ -44,8 +45,8 @@ func Family() fn.Family {
 		{Name: "lower", Bind: changingCase(unicode.ToLower, cases.Lower)},
 		{Name: "lpad", Bind: padding(func(text, pad string) string { return pad + text })},
 		{Name: "ltrim", Bind: trimming(strings.TrimLeftFunc)},
-		{Name: "normalize", Bind: fn.Always(normalize)},
-		{Name: "normalize_and_casefold", Bind: fn.Always(normalizeAndCasefold)},
+		{Name: "normalize", Bind: normalizing(norm.Form.String)},
+		{Name: "normalize_and_casefold", Bind: normalizing(Casefold)},
 		{Name: "octet_length", Bind: fn.Always(byteLength)},
 		{Name: "regexp_contains", Bind: matching(regexpContains)},
 		{Name: "regexp_extract", Bind: matching(regexpExtract)},
