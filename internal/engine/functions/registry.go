@@ -9,9 +9,14 @@ import (
 
 	"github.com/bqproof/bqproof/internal/engine/fn"
 	"github.com/bqproof/bqproof/internal/engine/functions/aggregate"
+	"github.com/bqproof/bqproof/internal/engine/functions/arrays"
 	"github.com/bqproof/bqproof/internal/engine/functions/convert"
 	"github.com/bqproof/bqproof/internal/engine/functions/geography"
+	"github.com/bqproof/bqproof/internal/engine/functions/hashing"
+	"github.com/bqproof/bqproof/internal/engine/functions/jsonfn"
+	"github.com/bqproof/bqproof/internal/engine/functions/network"
 	"github.com/bqproof/bqproof/internal/engine/functions/operators"
+	"github.com/bqproof/bqproof/internal/engine/functions/search"
 	"github.com/bqproof/bqproof/internal/engine/functions/temporal"
 	"github.com/bqproof/bqproof/internal/engine/functions/text"
 )
@@ -20,9 +25,14 @@ func families() []fn.Family {
 	return []fn.Family{
 		// One line for each family, in alphabetical order.
 		aggregate.Family(),
+		arrays.Family(),
 		convert.Family(),
 		geography.Family(),
+		hashing.Family(),
+		jsonfn.Family(),
+		network.Family(),
 		operators.Family(),
+		search.Family(),
 		temporal.Family(),
 		text.Family(),
 	}
