@@ -11,6 +11,7 @@ import (
 	"github.com/bqproof/bqproof/internal/engine/functions/aggregate"
 	"github.com/bqproof/bqproof/internal/engine/functions/arrays"
 	"github.com/bqproof/bqproof/internal/engine/functions/convert"
+	"github.com/bqproof/bqproof/internal/engine/functions/encryption"
 	"github.com/bqproof/bqproof/internal/engine/functions/geography"
 	"github.com/bqproof/bqproof/internal/engine/functions/hashing"
 	"github.com/bqproof/bqproof/internal/engine/functions/jsonfn"
@@ -27,6 +28,7 @@ func families() []fn.Family {
 		aggregate.Family(),
 		arrays.Family(),
 		convert.Family(),
+		encryption.Family(),
 		geography.Family(),
 		hashing.Family(),
 		jsonfn.Family(),
