@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"cmp"
 	"encoding/csv"
 	"iter"
 	"slices"
@@ -14,14 +15,15 @@ const maxTitleLines = 5
 // ParseCSV reads delimited text under a header. The delimiter is a comma, a semicolon or a tab,
 // whichever the header uses; where it could be several, usual wins.
 //
-// A blank cell is Null and a quoted one is Quoted. Blank lines are skipped, except that in a
+// A blank cell is Null and a quoted one is Quoted. Spaces in cells are kept, unless the header
+// has one after each delimiter. Blank lines are skipped, except that in a
 // file of one column those between the header and the last row are rows holding NULL.
 func ParseCSV(path, text string, usual rune) (*Data, Problems) {
-	delimiter, headerLine := findHeader(text, usual)
+	layout := findLayout(text, usual)
 	table := csvTable{data: &Data{Pos: fileStart(path), File: path, Rows: &Node{Kind: List, Pos: fileStart(path)}}}
-	for record := range records(path, text, delimiter) {
+	for record := range layout.records(path, text) {
 		switch {
-		case record.line() < headerLine:
+		case record.line() < layout.headerLine:
 		case record.problems != nil:
 			return table.data, append(table.problems, record.problems...)
 		case table.header == nil:
@@ -36,6 +38,7 @@ func ParseCSV(path, text string, usual rune) (*Data, Problems) {
 	if table.header == nil {
 		table.problems.Addf(fileStart(path), "the file is empty; it needs at least a header line")
 	}
+	table.refuseLeftovers()
 	return table.data, table.problems
 }
 
@@ -43,6 +46,7 @@ func ParseCSV(path, text string, usual rune) (*Data, Problems) {
 type record struct {
 	cells       []*Node
 	blanksAbove int
+	padded      bool // a space follows each delimiter
 	problems    Problems
 }
 
@@ -57,53 +61,68 @@ func (r record) onlySpaces() bool {
 	return len(r.cells) == 1 && !r.cells[0].Quoted && strings.TrimSpace(r.cells[0].Text) == ""
 }
 
-// records splits text into cells. Quotes may stand inside a bare cell, as they do in most TSV files.
-// That leniency also lets the reader pass over a broken quoted cell, so each is compared with its source.
-func records(path, text string, delimiter rune) iter.Seq[record] {
+// A layout is how the lines of a file are split.
+type layout struct {
+	delimiter rune
+	// padded drops the spaces around each cell.
+	padded     bool
+	headerLine int
+}
+
+// records splits text into cells.
+func (l layout) records(path, text string) iter.Seq[record] {
 	return func(yield func(record) bool) {
 		reader := csv.NewReader(strings.NewReader(text))
-		reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes = delimiter, -1, true
+		reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes, reader.TrimLeadingSpace = l.delimiter, -1, true, l.padded
 		cursor := newCursor(path, text)
 		for {
 			offset := int(reader.InputOffset())
 			fields, err := reader.Read()
-			if err != nil { // With these settings the only error is the end of the text.
-				return
-			}
-			next := record{blanksAbove: len(text[offset:]) - len(strings.TrimLeft(text[offset:], "\n"))}
-			offset += next.blanksAbove
-			for _, field := range fields {
-				rest := text[min(offset, len(text)):]
-				cell := &Node{Kind: Scalar, Pos: cursor.at(offset), Text: field, Quoted: strings.HasPrefix(rest, `"`)}
-				next.cells = append(next.cells, cell)
-				source := field
-				if cell.Quoted {
-					source = `"` + strings.ReplaceAll(field, `"`, `""`) + `"`
-				} else if field == "" {
-					cell.Kind = Null
-				}
-				if !strings.HasPrefix(rest, source) || strings.HasPrefix(strings.TrimLeft(source, " "), `"`) != cell.Quoted {
-					next.problems.Addf(cell.Pos, `this cell's quotes do not enclose it: put nothing before or after them, and write "" for a quote inside`)
-					break
-				}
-				offset += len(source) + 1
-			}
-			if !yield(next) {
+			// With these settings the only error is the end of the text.
+			if err != nil || !yield(l.locate(fields, cursor, text[offset:])) {
 				return
 			}
 		}
 	}
 }
 
-// findHeader returns the delimiter and the line of the header: the earliest line of
-// several names, as wide as the row below it, with nothing but titles above.
-// If there is none, the header is the first line.
-func findHeader(text string, usual rune) (delimiter rune, line int) {
-	delimiter = usual
-	split := false
-	for _, candidate := range []rune{usual, ',', ';', '\t'} {
+// locate finds fields in the rest of the text. Quotes may stand inside a bare cell, as they do in most TSV
+// files. That leniency also lets the reader pass over a broken quoted cell, so each is compared with its source.
+func (l layout) locate(fields []string, cursor *cursor, rest string) record {
+	found := record{blanksAbove: len(rest) - len(strings.TrimLeft(rest, "\n")), padded: true}
+	rest = rest[found.blanksAbove:]
+	for i, field := range fields {
+		found.padded = found.padded && (i == 0 || strings.HasPrefix(rest, " "))
+		if l.padded {
+			rest = strings.TrimLeftFunc(rest, func(r rune) bool { return r != '\n' && unicode.IsSpace(r) })
+		}
+		cell := &Node{Kind: Scalar, Pos: cursor.at(len(cursor.text) - len(rest)), Text: field, Quoted: strings.HasPrefix(rest, `"`)}
+		found.cells = append(found.cells, cell)
+		source := field
+		switch {
+		case cell.Quoted:
+			source = `"` + strings.ReplaceAll(field, `"`, `""`) + `"`
+		case field == "":
+			cell.Kind = Null
+		case l.padded:
+			cell.Text = strings.TrimSpace(field)
+		}
+		if !strings.HasPrefix(rest, source) || strings.HasPrefix(strings.TrimLeft(source, " "), `"`) != cell.Quoted {
+			found.problems.Addf(cell.Pos, `this cell's quotes do not enclose it: put nothing before or after them, and write "" for a quote inside`)
+			break
+		}
+		rest = rest[min(len(source)+1, len(rest)):]
+	}
+	return found
+}
+
+// findLayout looks for the header: the earliest line of several names, as wide as
+// the row below it, with nothing but titles above. If there is none, it is the first line.
+func findLayout(text string, usual rune) layout {
+	var best, firstLine layout
+	for _, delimiter := range []rune{usual, ',', ';', '\t'} {
 		var top []record
-		for record := range records("", text, candidate) {
+		for record := range (layout{delimiter: delimiter, padded: delimiter != '\t'}).records("", text) {
 			if !record.onlySpaces() {
 				top = append(top, record)
 			}
@@ -111,22 +130,26 @@ func findHeader(text string, usual rune) (delimiter rune, line int) {
 				break
 			}
 		}
-		if found := headerAmong(top, candidate == usual); found > 0 && (line == 0 || found < line) {
-			delimiter, line = candidate, found
+		under := func(header record) layout {
+			return layout{delimiter, header.padded && delimiter != '\t', header.line()}
 		}
-		if line == 0 && !split && len(top) > 0 && len(top[0].cells) > 1 {
-			delimiter, split = candidate, true
+		if i := headerAmong(top, delimiter == usual); i >= 0 && (best.headerLine == 0 || top[i].line() < best.headerLine) {
+			best = under(top[i])
+		}
+		if firstLine.headerLine == 0 && len(top) > 0 && len(top[0].cells) > 1 {
+			firstLine = under(top[0])
 		}
 	}
-	return delimiter, line
+	return cmp.Or(best, firstLine, layout{delimiter: usual})
 }
 
+// headerAmong returns an index, or -1.
 func headerAmong(top []record, usualDelimiter bool) int {
 	for i, current := range top[:min(len(top), maxTitleLines+1)] {
 		names, last := current.filled(), i == len(top)-1
 		fits := last && (i == 0 || current.blanksAbove > 0) || !last && len(top[i+1].cells) == len(current.cells)
 		if fits && len(names) > 1 && !slices.ContainsFunc(names, func(cell *Node) bool { return !beginsLikeName(cell.Text) }) {
-			return current.line()
+			return i
 		}
 		setApart := !last && top[i+1].blanksAbove > 0
 		// One word above lines such as a;b is a valid file of one column, so it is no title.
@@ -135,7 +158,7 @@ func headerAmong(top []record, usualDelimiter bool) int {
 			break
 		}
 	}
-	return 0
+	return -1
 }
 
 func beginsLikeName(text string) bool {
@@ -158,8 +181,6 @@ func (t *csvTable) setHeader(header record) {
 		t.header = append(t.header, column)
 		switch key := strings.ToLower(column.Name); {
 		case key == "":
-		case strings.Contains(key, "\r"):
-			t.problems.Addf(cell.Pos, "lines end in a carriage return alone; save the file with LF or CRLF")
 		case seen[key]:
 			t.problems.Addf(cell.Pos, "the header names column %q twice", column.Name)
 		default:
@@ -190,4 +211,16 @@ func (t *csvTable) addRow(row record) {
 		}
 	}
 	t.data.Rows.Items = append(t.data.Rows.Items, node)
+}
+
+// refuseLeftovers stops at several rows of bare delimiters at the end, which a spreadsheet leaves behind where cells were cleared.
+func (t *csvTable) refuseLeftovers() {
+	rows := t.data.Rows.Items
+	first := len(rows)
+	for first > 0 && !slices.ContainsFunc(rows[first-1].Fields, func(cell Field) bool { return cell.Value.Kind != Null }) {
+		first--
+	}
+	if len(rows)-first > 1 {
+		t.problems.Addf(rows[first].Pos, "the last %d rows have only blank cells; delete them or, if they are rows of NULLs, put them above another row", len(rows)-first)
+	}
 }

@@ -30,6 +30,7 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 	for _, content := range []string{
 		plain, little, big, "\ufeff" + plain, strings.TrimSpace(plain),
 		strings.ReplaceAll(plain, "\n", "\r\n"), strings.ReplaceAll(plain, ",", ";"), strings.ReplaceAll(plain, ",", "\t"),
+		strings.ReplaceAll(plain, "\n", "\r"), strings.ReplaceAll(plain, ",", ", "), "id , name\n1  , é \n2  ,\n",
 		" id , name \n1,é\n2,\n", "\n\nid,name\n\n1,é\n  \n2,\n\n", "id,name,\n1,é,\n2,,\n", `"id","name"` + "\n1,é\n2,\n",
 		"Orders\n" + plain, "Orders,\n,\n" + plain, "Orders, March, draft\n\n" + plain,
 		"Orders, March\nid;name\n1;é\n2;\n", "sep=;\nid;name\n1;é\n2;\n", "\"Orders\";\nid;name\n1;é\n2;\n",
@@ -46,6 +47,8 @@ func TestDataFiles(t *testing.T) {
 		{"a.csv", "\ns\n\n\"\"\nx\n\n", `[{s:NULL} {s:""} {s:x}]`},
 		{"a.csv", "tags\na;b\nc;d\n", "[{tags:a;b} {tags:c;d}]"},
 		{"a.csv", "a,b\n", "[]"},
+		{"a.csv", "a, b\n1, \" x, y\"\n", `[{a:1 b:" x, y"}]`},
+		{"a.csv", "a,b\n1,2\n,\n,\n", "a.csv:3:1: the last 2 rows have only blank cells; delete them or, if they are rows of NULLs, put them above another row"},
 		{"a.tsv", "a\tb\n{\"k\":1}\t5\" disk, new\n", `[{a:{"k":1} b:5" disk, new}]`},
 		{"a.json", `[{"n": 9007199254740993, "f": 1.10, "s": "1", "t": true, "z": null, "l": [{}]}]`, `[{n:9007199254740993 f:1.10 s:"1" t:true z:NULL l:[{}]}]`},
 		{"a.jsonl", "{\"a\": 1}\n\n{\"a\": 2}\n", "[{a:1} {a:2}]"},

@@ -35,7 +35,7 @@ func ReadText(path string, from Pos) (string, Problems) {
 	return DecodeText(path, file)
 }
 
-// DecodeText reads UTF-8, or UTF-16 with its byte-order mark, and turns CRLF into LF.
+// DecodeText reads UTF-8, or UTF-16 with its byte-order mark, and ends its lines with LF, whether they had that, CRLF or CR.
 func DecodeText(path string, input io.Reader) (string, Problems) {
 	data, err := io.ReadAll(io.LimitReader(input, MaxFileBytes+1))
 	if err != nil {
@@ -46,6 +46,9 @@ func DecodeText(path string, input io.Reader) (string, Problems) {
 	}
 	decoded, _, err := transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), data)
 	text := strings.ReplaceAll(string(decoded), "\r\n", "\n")
+	if !strings.Contains(text, "\n") {
+		text = strings.ReplaceAll(text, "\r", "\n")
+	}
 	if offset := strings.IndexByte(text, 0); offset >= 0 {
 		return "", problemf(newCursor(path, text).at(offset), "the file holds a zero byte, so it is not text in UTF-8; save it as UTF-8")
 	}
