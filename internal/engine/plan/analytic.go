@@ -10,6 +10,7 @@ import (
 	"github.com/cockroachdb/apd/v3"
 
 	"github.com/bqproof/bqproof/internal/engine/functions/geography"
+	"github.com/bqproof/bqproof/internal/engine/functions/search"
 	"github.com/bqproof/bqproof/internal/ir"
 	"github.com/bqproof/bqproof/internal/value"
 )
@@ -40,6 +41,8 @@ func (p *planner) analyticFunction(spec *ir.WindowCall) func(*windowCall, *parti
 		return valueInFrame
 	case "st_clusterdbscan":
 		return cluster
+	case "tf_idf":
+		return termRelevance
 	case "percentile_cont", "percentile_disc":
 		collate := p.collator(spec.Collation)
 		return func(call *windowCall, rows *partition) error { return percentile(call, rows, collate) }
@@ -152,6 +155,18 @@ func cluster(call *windowCall, p *partition) error {
 	clusters, err := geography.ClusterDBSCAN(geographies, args[1], args[2])
 	for i, number := range clusters {
 		p.rows[i][call.result] = number
+	}
+	return err
+}
+
+func termRelevance(call *windowCall, p *partition) error {
+	args := make([][]value.Value, len(p.rows))
+	for i, row := range p.rows {
+		args[i] = call.argsOf(row)
+	}
+	results, err := search.TFIDF(args)
+	for i, result := range results {
+		p.rows[i][call.result] = result
 	}
 	return err
 }

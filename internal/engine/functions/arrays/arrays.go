@@ -26,8 +26,8 @@ func Family() fn.Family {
 		{Name: "array_slice", Bind: fn.Always(slice)},
 		{Name: "array_to_string", Bind: fn.Always(join)},
 		{Name: "generate_array", Bind: fn.Always(generateNumbers)},
-		{Name: "generate_date_array", Bind: generateMoments("GENERATE_DATE_ARRAY", "date_add", daysIn)},
-		{Name: "generate_timestamp_array", Bind: generateMoments("GENERATE_TIMESTAMP_ARRAY", "timestamp_add", microsIn)},
+		{Name: "generate_date_array", Bind: generateMoments("DAY", "WEEK", "MONTH", "QUARTER", "YEAR")},
+		{Name: "generate_timestamp_array", Bind: generateMoments("MICROSECOND", "MILLISECOND", "SECOND", "MINUTE", "HOUR", "DAY")},
 	}}
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/cockroachdb/apd/v3"
 
@@ -24,7 +25,7 @@ type sequence struct {
 
 func position(v value.Value) float64 {
 	if v.Kind() == value.Date || v.Kind() == value.Timestamp {
-		return float64(v.Int64())
+		return float64(v.Clock().UnixMicro())
 	}
 	return v.AsFloat64()
 }
@@ -37,7 +38,7 @@ func (s sequence) generate() (value.Value, error) {
 		return value.NewArray([]value.Value{s.start}), nil
 	}
 	// Rounding can misjudge the length of a sequence far from zero, so the loop checks it too.
-	expected := (position(s.end) - position(s.start)) / s.step
+	expected := (position(s.end)/2 - position(s.start)/2) / s.step * 2 // halved so as not to overflow
 	if expected > fn.MaxArrayLength {
 		return value.Value{}, fn.ArrayTooLong(s.name)
 	}
@@ -94,42 +95,24 @@ func generateNumbers(_ *fn.Env, args []value.Value) (value.Value, error) {
 	return s.generate()
 }
 
-var (
-	daysIn   = map[string]float64{"DAY": 1, "WEEK": 7, "MONTH": 30, "QUARTER": 91, "YEAR": 365}
-	microsIn = map[string]float64{
-		"MICROSECOND": 1, "MILLISECOND": 1000, "SECOND": value.MicrosPerSecond,
-		"MINUTE": value.MicrosPerMinute, "HOUR": value.MicrosPerHour, "DAY": value.MicrosPerDay,
-	}
-)
-
-// generateMoments is GENERATE_DATE_ARRAY or GENERATE_TIMESTAMP_ARRAY, given the function that adds an interval
-// to an element and the rough length of each part that it allows. Each element is the one before plus the step,
-// so a day of the month that February cuts short stays short.
-func generateMoments(name, adder string, partLengths map[string]float64) func(fn.Call) (fn.Body, error) {
+// generateMoments is GENERATE_DATE_ARRAY or GENERATE_TIMESTAMP_ARRAY, which allows some date parts.
+// Each element is the one before plus the step, so a day of the month that February cuts short stays short.
+func generateMoments(parts ...string) func(fn.Call) (fn.Body, error) {
 	return func(call fn.Call) (fn.Body, error) {
-		scalars := temporal.Family().Scalars
-		add := scalars[slices.IndexFunc(scalars, func(s fn.Scalar) bool { return s.Name == adder })]
-		count, part := value.NewInt64(1), value.NewString("DAY")
-		if len(call.Args) > 3 && call.Args[3].Constant != nil {
-			part = *call.Args[3].Constant
-		}
-		if partLengths[part.Str()] == 0 {
-			return nil, fmt.Errorf("%s does not support the %s date part", name, part.Str())
-		}
-		addStep, err := add.Bind(fn.Call{Name: add.Name, Result: call.Result.Elem, Args: []fn.Arg{
-			{Type: call.Result.Elem}, {Type: value.Int64Type}, {Type: value.StringType, Constant: &part},
-		}})
-		return func(env *fn.Env, args []value.Value) (value.Value, error) {
-			operands := []value.Value{{}, count, part}
-			if len(args) > 2 {
-				operands[1] = args[2]
+		name := strings.ToUpper(call.Name)
+		return func(_ *fn.Env, args []value.Value) (value.Value, error) {
+			count, part := int64(1), "DAY"
+			if len(args) > 3 {
+				count, part = args[2].Int64(), args[3].Str()
 			}
-			step := float64(operands[1].Int64()) * partLengths[part.Str()]
-			return sequence{name, args[0], args[1], step, func(previous value.Value, _ int) value.Value {
-				operands[0] = previous
-				next, _ := addStep(env, operands) // NULL on overflow
+			stride, err := temporal.NewStride(count, part)
+			if err != nil || !slices.Contains(parts, part) {
+				return value.Value{}, fmt.Errorf("%s does not support the %s date part", name, part)
+			}
+			return sequence{name, args[0], args[1], stride.Micros(), func(previous value.Value, _ int) value.Value {
+				next, _ := stride.After(previous) // NULL on overflow
 				return next
 			}}.generate()
-		}, err
+		}, nil
 	}
 }

@@ -56,6 +56,29 @@ func AddDays(date value.Value, days, sign int64) (value.Value, error) {
 	return shift(date, days, sign, &part{name: "DAY", micros: value.MicrosPerDay})
 }
 
+// Stride is a count of one date part, by which a DATE or TIMESTAMP moves.
+type Stride struct {
+	count int64
+	part  part
+}
+
+// NewStride fails for a part that is not a length of time.
+func NewStride(count int64, partName string) (Stride, error) {
+	p, _ := partNamed(partName)
+	if p.micros == 0 && p.months == 0 {
+		return Stride{}, fmt.Errorf("Unsupported date part %s", partName)
+	}
+	return Stride{count, p}, nil
+}
+
+// Micros is the stride's length, with months of 30 days.
+func (s *Stride) Micros() float64 {
+	return float64(s.count) * float64(value.Period{Months: s.part.months, Micros: s.part.micros}.Length())
+}
+
+// After is DATE_ADD or TIMESTAMP_ADD.
+func (s *Stride) After(v value.Value) (value.Value, error) { return shift(v, s.count, 1, &s.part) }
+
 // AddPeriod adds an interval's months, then its days, then its time. A DATE becomes a DATETIME.
 func AddPeriod(v value.Value, p value.Period) (value.Value, error) {
 	if v.Kind() == value.Date {
