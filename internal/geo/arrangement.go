@@ -22,7 +22,10 @@ type arrangement struct {
 	halves    []half   // halves[h^1] runs the other way
 	outer     windings // at s2.OriginPoint
 	crossings int      // of two edges, away from their vertices
-	grid      map[[3]int64][]int
+	// doubtful marks an arrangement whose results S2 lists by accidents of its own work:
+	// a vertex lies inside a ring's edge, loops tie for a place, or several lines fork.
+	doubtful bool
+	grid     map[[3]int64][]int
 }
 
 type node struct {
@@ -40,7 +43,7 @@ type half struct {
 	step      windings // the winding on its left, less that on its right
 	ringEdges int      // how many edges of rings lie along it, either way
 	onLine    [2]bool
-	input     int  // the first of the operands' edges that lies along it, either way
+	input     int  // the operands' edge along it, either way: the last of a ring, or else the first
 	forward   bool // whether some edge runs this way
 }
 
@@ -82,7 +85,7 @@ func arrange(operands ...*Geography) (*arrangement, error) {
 		for _, p := range g.polygons {
 			a.outer[i]++
 			for _, ring := range p {
-				if !s2.LoopFromPoints(ring).ContainsOrigin() {
+				if !ring.loop().ContainsOrigin() {
 					a.outer[i]--
 				}
 			}
@@ -130,11 +133,13 @@ func (a *arrangement) nodeAt(p s2.Point) int {
 	return len(a.nodes) - 1
 }
 
-func (e edge) touches(p s2.Point) bool { return s2.DistanceFromSegment(p, e.a, e.b) <= snapRadius }
+func (e edge) touches(p s2.Point) bool {
+	return s2.IsDistanceLess(p, e.a, e.b, snapRadius*snapRadius) // a squared chord
+}
 
 // cut adds a node where segments cross, and notes on each segment the nodes that lie on it.
 func (a *arrangement) cut(segments []segment) error {
-	edges := make([]edge, len(segments))
+	edges, vertices := make([]edge, len(segments)), len(a.nodes)
 	for i, s := range segments {
 		edges[i] = edge{a.nodes[s.from].Point, a.nodes[s.to].Point}
 	}
@@ -154,6 +159,7 @@ func (a *arrangement) cut(segments []segment) error {
 	for i, j := range neighbors(edges, snapRadius) {
 		if n := j - len(segments); i < len(segments) && n >= 0 && n != segments[i].from && n != segments[i].to && edges[i].touches(edges[j].a) {
 			segments[i].cuts = append(segments[i].cuts, n)
+			a.doubtful = a.doubtful || n < vertices && segments[i].ofRing
 		}
 	}
 	return nil
@@ -208,6 +214,9 @@ func (a *arrangement) link(segments []segment) {
 				a.nodes[from].out, a.nodes[to].out = append(a.nodes[from].out, h), append(a.nodes[to].out, h+1)
 			}
 			a.halves[h].forward = true
+			if known && s.ofRing {
+				a.halves[h].input, a.halves[h^1].input = input, input
+			}
 			a.halves[h].mark(s, +1)
 			a.halves[h^1].mark(s, -1)
 			from = to

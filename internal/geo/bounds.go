@@ -71,12 +71,6 @@ func (e edge) turningLatitudes() (latitudes []float64) {
 	return latitudes
 }
 
-// areaContains reports whether a polygon holds p. A point on a ring may count either way.
-func (g *Geography) areaContains(p s2.Point) bool {
-	excludes := func(ring chain) bool { return !s2.LoopFromPoints(ring).ContainsPoint(p) }
-	return slices.ContainsFunc(g.polygons, func(rings polygon) bool { return !slices.ContainsFunc(rings, excludes) })
-}
-
 // IntersectsBox reports whether the geography has a point in a box, whose East may also be less than its West.
 func (g *Geography) IntersectsBox(box Box) (bool, error) {
 	if err := cmp.Or(checkPosition(Position{X: box.West, Y: box.South}), checkPosition(Position{X: box.East, Y: box.North})); err != nil {

@@ -9,6 +9,7 @@ import (
 	"iter"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/golang/geo/s2"
 
@@ -32,6 +33,8 @@ type Geography struct {
 	polygons []polygon
 	// unsettled marks the right point set, of which BigQuery may list other vertices or list them in another order.
 	unsettled bool
+	// loops holds the polygons' rings indexed for areaContains, from its first call.
+	loops atomic.Pointer[[][]*s2.Loop]
 }
 
 // chain is the vertices of a line, or those of a ring without the first one repeated.
@@ -50,8 +53,10 @@ func (c chain) reversed() chain {
 	return result
 }
 
+func (c chain) loop() *s2.Loop { return s2.LoopFromPoints(c) }
+
 // isSmall reports whether a ring has at most half the sphere on its left.
-func (c chain) isSmall() bool { return s2.LoopFromPoints(c).IsNormalized() }
+func (c chain) isSmall() bool { return c.loop().IsNormalized() }
 
 func pointAt(p s2.Point) *Geography { return &Geography{points: []s2.Point{p}} }
 
@@ -226,6 +231,8 @@ func (g *Geography) IsRing() bool {
 
 func near(a, b s2.Point) bool { return a.Sub(b.Vector).Norm2() <= snapRadius*snapRadius }
 
-func antipodal(a, b s2.Point) bool { return near(a, s2.Point{Vector: b.Mul(-1)}) }
+func opposite(p s2.Point) s2.Point { return s2.Point{Vector: p.Mul(-1)} }
+
+func antipodal(a, b s2.Point) bool { return near(a, opposite(b)) }
 
 func isFinite(f float64) bool { return math.Abs(f) <= math.MaxFloat64 }

@@ -106,5 +106,5 @@ func (g *Geography) Locate(target *Geography) (float64, error) {
 	edges := g.edges()
 	_, e := nearest(p, edges)
 	passed := lengthOf(line[:slices.Index(edges, e)+1])
-	return min(1, (passed+angleBetween(e.a, s2.Project(p, e.a, e.b)))/lengthOf(line)), nil
+	return min(1, (passed+angleBetween(e.a, e.project(p)))/lengthOf(line)), nil
 }

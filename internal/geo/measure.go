@@ -2,6 +2,7 @@ package geo
 
 import (
 	"math"
+	"slices"
 
 	"github.com/golang/geo/r3"
 	"github.com/golang/geo/s2"
@@ -70,7 +71,7 @@ func (g *Geography) Area() float64 {
 			}
 		}
 	}
-	return total * (earthRadius * earthRadius)
+	return total * earthRadius * earthRadius
 }
 
 // triangleMoment is a triangle's center of mass times its signed area.
@@ -135,15 +136,21 @@ func nearest(p s2.Point, edges []edge) (float64, edge) {
 	return float64(chord), best
 }
 
-// closest returns the point of a that is nearest to b, and their distance in meters. Neither may be empty.
+// project returns the point of an edge that is nearest to p.
+func (e edge) project(p s2.Point) s2.Point {
+	rough := s2.Project(p, e.a, e.b)
+	if rough == e.a || rough == e.b || p == e.a || p == e.b {
+		return slices.MinFunc([]s2.Point{e.a, e.b}, func(q, r s2.Point) int { return s2.CompareDistances(p, q, r) })
+	}
+	normal := e.a.PointCross(e.b)
+	return s2.Point{Vector: normal.PointCross(p).Cross(normal.Vector).Normalize()}
+}
+
+// closest returns the distance in meters and, unless that is 0, the point of a that is nearest to b. Neither may be empty.
 func closest(a, b *Geography) (point s2.Point, meters float64, err error) {
 	if a.Dimension() > 0 || b.Dimension() > 0 {
-		shared, err := Intersection(a, b)
-		if err != nil {
+		if relation, err := Relate(a, b); err != nil || relation.Intersects() {
 			return point, 0, err
-		}
-		if !shared.IsEmpty() {
-			return append(shared.vertices(), s2.OriginPoint())[0], 0, nil
 		}
 	}
 	edgesA, edgesB, least := a.edges(), b.edges(), math.Inf(1)
@@ -158,7 +165,7 @@ func closest(a, b *Geography) (point s2.Point, meters float64, err error) {
 	if a.Dimension() > 0 {
 		for _, p := range b.vertices() {
 			if chord, e := nearest(p, edgesA); chord < least {
-				point, least = s2.Project(p, e.a, e.b), chord
+				point, least = e.project(p), chord
 			}
 		}
 	}
@@ -173,8 +180,15 @@ func Distance(a, b *Geography) (float64, error) {
 
 // ClosestPoint returns a point of a that is nearest to b. Neither may be empty.
 func ClosestPoint(a, b *Geography) (*Geography, error) {
-	point, _, err := closest(a, b)
-	return pointAt(point), err
+	point, meters, err := closest(a, b)
+	if err != nil || meters > 0 {
+		return pointAt(point), err
+	}
+	shared, err := Intersection(a, b)
+	if err == nil && shared.Type() != "Point" {
+		err = sqlerr.Unsupportedf("BigQuery's choice of a closest point, where the geographies share many")
+	}
+	return shared, err
 }
 
 // MaxDistance is the greatest distance between a vertex of each geography, in meters.

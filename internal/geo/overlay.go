@@ -49,13 +49,10 @@ func overlay(first, second *Geography, op operation) (*Geography, error) {
 		}
 	}
 	slices.SortFunc(result.points, compareCells)
+	result.lines = a.walks(onLine, len(first.lines) > 1)
 	// S2's order is known for the area of two areas and for the lines of lines, but not where a lower dimension cuts a higher one.
-	cutByLower := !op(false, true) && !second.IsEmpty() && second.Dimension() < result.Dimension()
-	for h, half := range a.halves {
-		cutByLower = cutByLower || onLine[h] && half.ringEdges > 0
-	}
-	result.lines = a.walks(onLine)
-	result.unsettled = result.Dimension() > 0 && (first.unsettled || second.unsettled || cutByLower)
+	cutByLower := !second.IsEmpty() && second.Dimension() < result.Dimension()
+	result.unsettled = result.Dimension() > 0 && (first.unsettled || second.unsettled || cutByLower || a.doubtful)
 	return result, nil
 }
 
@@ -98,21 +95,22 @@ func (a *arrangement) loops(inArea func(windings) bool) (loops [][]int) {
 		}
 	}
 	slices.SortFunc(loops, a.byFirstInput)
+	for i := 1; i < len(loops); i++ {
+		a.doubtful = a.doubtful || a.halves[loops[i-1][0]].input == a.halves[loops[i][0]].input
+	}
 	return loops
 }
 
 // rotated ends a loop with the last of the operands' edges, as S2 does. So an unchanged ring keeps its first vertex.
 func (a *arrangement) rotated(loop []int) []int {
-	last, gap := 0, false
-	for i, h := range loop {
-		switch order := cmp.Compare(a.halves[h].input, a.halves[loop[last]].input); {
-		case order < 0:
-			gap = true
-		case order > 0 || !gap:
-			last, gap = i, false
+	inputs := mapped(loop, func(h int) int { return a.halves[h].input })
+	latest, start := slices.Max(inputs), 0
+	for i, input := range inputs {
+		if input == latest && inputs[(i+1)%len(loop)] != latest {
+			a.doubtful, start = a.doubtful || start > 0, i+1
 		}
 	}
-	return slices.Concat(loop[last+1:], loop[:last+1])
+	return slices.Concat(loop[start:], loop[:start])
 }
 
 // polygons gives each hole to the smallest shell around it. Holes with no shell bound one polygon that wraps the globe.
@@ -121,7 +119,7 @@ func (a *arrangement) polygons(inArea func(windings) bool) (polygons []polygon) 
 	var holes []chain
 	for _, loop := range a.loops(inArea) {
 		ring := a.chainOf(loop)
-		if shell := s2.LoopFromPoints(ring); shell.IsNormalized() {
+		if shell := ring.loop(); shell.IsNormalized() {
 			polygons, shells = append(polygons, polygon{ring}), append(shells, shell)
 		} else {
 			holes = append(holes, ring)
@@ -148,12 +146,14 @@ func (a *arrangement) polygons(inArea func(windings) bool) (polygons []polygon) 
 }
 
 // walks joins halves into the fewest lines, as S2 does: first from the nodes where a line must end, then around
-// what is left, always by the earliest of the operands' edges. It clears free.
-func (a *arrangement) walks(free []bool) (lines []chain) {
+// what is left, always by the earliest of the operands' edges. It clears free. several says whether they come from more than one line.
+func (a *arrangement) walks(free []bool, several bool) (lines []chain) {
 	var order []int
+	var forks, oddForks bool
 	for h := range a.halves {
 		if free[h] {
-			order = append(order, h)
+			exits := len(a.exits(a.halves[h].from, free))
+			order, forks, oddForks = append(order, h), forks || exits > 2, oddForks || exits > 2 && exits%2 == 1
 		}
 	}
 	slices.SortStableFunc(order, a.byPreference)
@@ -173,6 +173,9 @@ func (a *arrangement) walks(free []bool) (lines []chain) {
 	}
 	slices.SortFunc(walks, a.byFirstInput)
 	for _, walk := range walks {
+		a.doubtful = a.doubtful || slices.ContainsFunc(walk, func(h int) bool {
+			return a.halves[h].ringEdges > 0 || several && (oddForks || forks && !a.halves[h].forward)
+		})
 		lines = append(lines, append(a.chainOf(walk), a.nodes[a.to(walk[len(walk)-1])].Point))
 	}
 	return lines

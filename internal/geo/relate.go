@@ -1,5 +1,11 @@
 package geo
 
+import (
+	"slices"
+
+	"github.com/golang/geo/s2"
+)
+
 // location is where a face, half or node of an arrangement lies with respect to one operand.
 type location uint8
 
@@ -46,12 +52,41 @@ func (a *arrangement) locateNode(n *node, operand int) location {
 	return locateFace(n.winding, operand)
 }
 
+// areaContains reports whether a polygon holds p. A point on a ring may count either way.
+func (g *Geography) areaContains(p s2.Point) bool {
+	if g.loops.Load() == nil {
+		g.loops.Store(new(mapped(g.polygons, func(rings polygon) []*s2.Loop { return mapped(rings, chain.loop) })))
+	}
+	excludes := func(ring *s2.Loop) bool { return !ring.ContainsPoint(p) }
+	return slices.ContainsFunc(*g.loops.Load(), func(rings []*s2.Loop) bool { return !slices.ContainsFunc(rings, excludes) })
+}
+
+// locateClearPoint answers without an arrangement for the commonest case: a single point that is on none of g's edges.
+func (g *Geography) locateClearPoint(other *Geography) (location, bool) {
+	p, err := other.point()
+	if err != nil || slices.ContainsFunc(g.edges(), func(e edge) bool { return e.touches(p) }) {
+		return exterior, false
+	}
+	if g.areaContains(p) {
+		return interior, true
+	}
+	return exterior, true
+}
+
 // Relation says which of the exterior, boundary and interior of one geography meet which of another's.
 type Relation struct{ meets [3][3]bool }
 
 // Relate compares two geographies.
 func Relate(first, second *Geography) (Relation, error) {
 	var r Relation
+	if at, ok := first.locateClearPoint(second); ok {
+		r.meets[at][interior], r.meets[interior][exterior] = true, !first.IsEmpty()
+		return r, nil
+	}
+	if at, ok := second.locateClearPoint(first); ok {
+		r.meets[interior][at], r.meets[exterior][interior] = true, !second.IsEmpty()
+		return r, nil
+	}
 	a, err := arrange(first, second)
 	if err != nil {
 		return r, err

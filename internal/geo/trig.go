@@ -111,6 +111,15 @@ func arcsine(x float64) float64 {
 	return angle + ((x-sin.high)-sin.low)/cos.high
 }
 
+func arccosine(x float64) float64 {
+	angle := math.Acos(x)
+	sin, cos := sincos(angle)
+	if sin.high == 0 {
+		return angle
+	}
+	return angle - ((x-cos.high)-cos.low)/sin.high
+}
+
 // angleBetween is the length of an edge, in radians.
 func angleBetween(a, b s2.Point) float64 { return atan2(a.Cross(b.Vector).Norm(), a.Dot(b.Vector)) }
 

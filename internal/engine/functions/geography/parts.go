@@ -112,5 +112,7 @@ func buffer(args arguments, errorFraction float64) (value.Value, error) {
 	if !isOneOf(endcap, "ROUND", "FLAT") || !isOneOf(side, "BOTH", "LEFT", "RIGHT") {
 		return null, errors.New("endcap must be ROUND or FLAT, and side must be BOTH, LEFT or RIGHT")
 	}
-	return geography(args.geography(0).Buffer(args[1].Float64(), errorFraction))
+	is := func(i int, word string) bool { return i < len(args) && isOneOf(i, word) }
+	style := geo.BufferStyle{Error: errorFraction, FlatEnds: is(endcap, "FLAT"), LeftOnly: is(side, "LEFT"), RightOnly: is(side, "RIGHT")}
+	return geography(args.geography(0).Buffer(args[1].Float64(), style))
 }
