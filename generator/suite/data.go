@@ -30,6 +30,9 @@ func (d *decoder) rowsFile(path string, from Pos) *Data {
 		case ".json", ".jsonl", ".ndjson":
 			var values []*Node
 			values, problems = ParseJSON(path, text)
+			if len(values) == 0 && problems == nil {
+				problems.Addf(fileStart(path), "the file is empty; write [] for no rows")
+			}
 			rows := &Node{Kind: List, Pos: fileStart(path), Items: values}
 			if len(values) == 1 && values[0].Kind == List {
 				rows = values[0]

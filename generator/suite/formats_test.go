@@ -1,8 +1,11 @@
 package suite
 
 import (
+	"cmp"
 	"fmt"
+	"math/rand/v2"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -65,6 +68,8 @@ func TestDataFiles(t *testing.T) {
 		{"a.csv", "a\x00,\x00", "a.csv:1:2: the file holds a zero byte, so it is not text in UTF-8; save it as UTF-8"},
 		{"a.json", "[{\"a\": 1,\n  \"a\": 2}, 3]", "a.json:2:3: repeated key \"a\"; it is also on line 1\na.json:2:12: a row takes a mapping of columns to values, but has \"3\""},
 		{"a.json", "[{\"a\":\n NaN}]", "a.json:2:2: invalid JSON: invalid character 'N' looking for beginning of value"},
+		{"a.json", "\n", "a.json:1:1: the file is empty; write [] for no rows"},
+		{"a.json", `{"a": "\ufffd", "b": "\ud800"}`, `a.json:1:22: invalid JSON: a \u escape in this string is half of a surrogate pair`},
 		{"a.json", `[{"a": 1}`, "a.json:1:10: invalid JSON: the text ends inside a value"},
 		{"a.json", strings.Repeat("[", 100_000), "a.json:1:201: invalid JSON: values are nested more than 200 deep"},
 		{"a.yaml", "- &a {b: *a}", "a.yaml:1:10: the alias *a is inside its own anchor"},
@@ -115,6 +120,27 @@ func TestSchemaFile(t *testing.T) {
 	}
 	same(t, "types", types, []string{"INT64 DEFAULT 0 NOT NULL", "NUMERIC(10, 2)", "RANGE<DATE>", "ARRAY<STRUCT<`from` STRING(3), ok ARRAY<BOOL>>>"})
 	same(t, "partition", data.PartitionColumn, "id")
+}
+
+// A user can put any shape of value under any key. That is a mistake or a suite, and never a panic or a half-made case.
+func TestAnyShapeUnderAnyKey(t *testing.T) {
+	inFolder(t, layers+mixed)
+	random := rand.New(rand.NewPCG(1, 2))
+	shapes := []string{"null", "[]", "{}", "x", "''", "-1", "[[]]", "[null]", "[{}]", "{a: null}", "!sql x", "{file: }", "{sql: []}"}
+	for _, path := range []string{"s.test.yaml", "cases/s.test.yaml"} {
+		text, _ := ReadText(path, Pos{})
+		places := regexp.MustCompile(`(?m)\w+: (\[[^][]*\]|\{[^{}]*\}|[^][{},\n]+)`).FindAllStringSubmatchIndex(text, -1)
+		for range 600 {
+			place := places[random.IntN(len(places))]
+			changed := text[:place[2]] + shapes[random.IntN(len(shapes))] + text[place[3]:]
+			suite, _ := LoadBytes(path, []byte(changed), Options{})
+			for _, each := range cmp.Or(suite, &Suite{}).Cases {
+				if each.Examples == nil && each.Checks == nil && (each.Steps == nil || each.Steps[0].SQL == nil) {
+					t.Fatalf("case %q has nothing to run in\n%s", each.Name, changed)
+				}
+			}
+		}
+	}
 }
 
 func FuzzCSV(f *testing.F) {

@@ -51,6 +51,10 @@ func (p *jsonParser) value(depth int) (*Node, error) {
 	case nil:
 		return &Node{Pos: pos}, nil
 	case string:
+		source := p.cursor.text[p.cursor.offset:p.decoder.InputOffset()]
+		if strings.Count(token, "\ufffd") > strings.Count(source, "\ufffd")+strings.Count(strings.ToLower(source), `\ufffd`) {
+			return nil, errors.New(`a \u escape in this string is half of a surrogate pair`)
+		}
 		return &Node{Kind: Scalar, Pos: pos, Text: token, Quoted: true}, nil
 	case json.Delim:
 		if depth >= maxDepth {

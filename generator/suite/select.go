@@ -33,35 +33,36 @@ func Select(suites []*Suite, selection Selection) []*Suite {
 	return selected
 }
 
-func (s Selection) cases(suite *Suite) []*Case {
-	var cases []*Case
+func (s Selection) cases(suite *Suite) (cases []*Case) {
 	for _, whole := range suite.Cases {
-		kept := *whole
-		kept.Examples = slices.DeleteFunc(slices.Clone(whole.Examples), func(example *Example) bool { return !s.keeps(suite, example.Label, whole.Name) })
-		if len(kept.Examples) > 0 || len(whole.Examples) == 0 && s.keeps(suite, whole.Label, whole.Name) {
+		kept, wanted := *whole, false
+		if kept.Examples, wanted = narrow(s, suite, whole.Label, whole.Examples); wanted {
 			cases = append(cases, &kept)
 		}
 	}
 	return cases
 }
 
-func (s Selection) checks(suite *Suite) []*Check {
-	var checks []*Check
+func (s Selection) checks(suite *Suite) (checks []*Check) {
 	for _, whole := range suite.Checks {
-		kept := *whole
-		kept.Rules = slices.DeleteFunc(slices.Clone(whole.Rules), func(rule *Rule) bool { return !s.keeps(suite, rule.Label, whole.Name) })
-		if len(kept.Rules) > 0 || len(whole.Rules) == 0 && s.keeps(suite, whole.Label, whole.Name) {
+		kept, wanted := *whole, false
+		if kept.Rules, wanted = narrow(s, suite, whole.Label, whole.Rules); wanted {
 			checks = append(checks, &kept)
 		}
 	}
 	return checks
 }
 
-func (s Selection) keeps(suite *Suite, label Label, group string) bool {
-	if len(s.Tags) > 0 && !slices.ContainsFunc(label.Tags, func(tag string) bool { return slices.Contains(s.Tags, tag) }) {
-		return false
+func (l Label) label() Label { return l }
+
+// narrow returns the selected members of a group, and whether the group stays. One without members is a verdict itself.
+func narrow[T interface{ label() Label }](s Selection, suite *Suite, group Label, members []T) ([]T, bool) {
+	keeps := func(label Label) bool {
+		tagged := len(s.Tags) == 0 || slices.ContainsFunc(label.Tags, func(tag string) bool { return slices.Contains(s.Tags, tag) })
+		return tagged && (s.Run == nil || s.Run.MatchString(suite.Name+"/"+label.Name) || s.Run.MatchString(suite.Name+"/"+group.Name))
 	}
-	return s.Run == nil || s.Run.MatchString(suite.Name+"/"+label.Name) || s.Run.MatchString(suite.Name+"/"+group)
+	kept := slices.DeleteFunc(slices.Clone(members), func(member T) bool { return !keeps(member.label()) })
+	return kept, len(kept) > 0 || len(members) == 0 && keeps(group)
 }
 
 // Verdicts returns the label of each verdict that the suite gives: those of the cases, then those of the checks.

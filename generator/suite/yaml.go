@@ -2,6 +2,7 @@ package suite
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"strconv"
@@ -57,6 +58,9 @@ func yamlSyntaxProblem(path, text string, err error) Problems {
 	}
 	if strings.Contains(message, "cannot start any token") {
 		message += "; indent with spaces, and quote a value that begins with `, @ or %"
+	}
+	if offset := strings.Index(text, ":\u00a0"); offset >= 0 {
+		message += fmt.Sprintf("; line %d has a no-break space after its colon", newCursor(path, text).at(offset).Line)
 	}
 	return problemf(pos, "invalid YAML: %s", message)
 }

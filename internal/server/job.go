@@ -69,15 +69,14 @@ func (j *job) isDone() bool {
 	}
 }
 
-// wait reports whether the job has ended, as soon as it has or the time is up.
-func (j *job) wait(ctx context.Context, limit time.Duration) bool {
+// wait returns when the job has ended, or the time is up.
+func (j *job) wait(ctx context.Context, limit time.Duration) {
 	ctx, stop := context.WithTimeout(ctx, limit)
 	defer stop()
 	select {
 	case <-j.done:
 	case <-ctx.Done():
 	}
-	return j.isDone()
 }
 
 // A jobQueue holds finished jobs, oldest first.
