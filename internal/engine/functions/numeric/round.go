@@ -1,0 +1,75 @@
+package numeric
+
+import (
+	"fmt"
+	"math"
+	"math/big"
+
+	"github.com/cockroachdb/apd/v3"
+
+	"github.com/bqproof/bqproof/internal/engine/fn"
+	"github.com/bqproof/bqproof/internal/value"
+)
+
+// rounding binds ROUND, TRUNC, FLOOR or CEIL, given how it makes a float whole and its mode for decimals.
+func rounding(whole func(float64) float64, mode apd.Rounder) binder {
+	return byKind(
+		checked(func(args []value.Value) float64 {
+			if len(args) == 1 {
+				return whole(args[0].AsFloat64())
+			}
+			return roundFloat(args[0].AsFloat64(), args[1].Int64(), whole)
+		}),
+		func(call fn.Call) (fn.Body, error) {
+			return func(_ *fn.Env, args []value.Value) (value.Value, error) { return roundDecimal(call.Name, args, mode) }, nil
+		})
+}
+
+func roundDecimal(function string, args []value.Value, mode apd.Rounder) (value.Value, error) {
+	var places int32
+	if len(args) > 1 {
+		places = int32(max(-50, min(args[1].Int64(), int64(args[0].Kind().Scale()))))
+	}
+	if len(args) > 2 {
+		switch name := args[2].Str(); name {
+		case "ROUND_HALF_EVEN":
+			mode = apd.RoundHalfEven
+		case "ROUND_HALF_AWAY_FROM_ZERO":
+		default:
+			return value.Value{}, fmt.Errorf("Invalid rounding mode: %s", name)
+		}
+		args = args[:2]
+	}
+	return decimalResult(value.RoundDecimal(args[0].Decimal(), places, mode), function, args)
+}
+
+// roundFloat scales, makes whole and scales back with a 64-bit mantissa, as GoogleSQL does in C's long double.
+// That decides which way a number such as 2.675, a hair off the half, goes.
+func roundFloat(x float64, places int64, whole func(float64) float64) float64 {
+	switch {
+	case places > 323 || !isFinite(x) || x == 0:
+		return x
+	case places < -308:
+		return 0
+	case 0 <= places && places <= 3:
+		// With few places and well clear of a step, the extra bits make no difference.
+		factor := math.Pow10(int(places))
+		if scaled := x * factor; math.Abs(scaled) < 1e12 && whole(scaled-0.001) == whole(scaled+0.001) {
+			return whole(scaled) / factor
+		}
+	}
+	const mantissaBits = 64
+	unit := new(big.Float).SetPrec(mantissaBits)
+	if power := new(big.Float).SetInt(value.PowerOfTen(int32(max(places, -places))).MathBigInt()); places > 0 {
+		unit.Quo(big.NewFloat(1), power)
+	} else {
+		unit.Set(power)
+	}
+	scaled := new(big.Float).SetPrec(mantissaBits).Quo(big.NewFloat(x), unit)
+	integer, _ := scaled.Int(nil)
+	truncated := new(big.Float).SetInt(integer)
+	fraction, _ := scaled.Sub(scaled, truncated).SetMode(big.ToZero).SetPrec(53).Float64()
+	truncated.SetPrec(mantissaBits).Add(truncated, big.NewFloat(whole(fraction)))
+	result, _ := truncated.Mul(truncated, unit).Float64()
+	return math.Copysign(result, x)
+}
