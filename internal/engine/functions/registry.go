@@ -16,6 +16,7 @@ import (
 	"github.com/bqproof/bqproof/internal/engine/functions/hashing"
 	"github.com/bqproof/bqproof/internal/engine/functions/jsonfn"
 	"github.com/bqproof/bqproof/internal/engine/functions/network"
+	"github.com/bqproof/bqproof/internal/engine/functions/numeric"
 	"github.com/bqproof/bqproof/internal/engine/functions/operators"
 	"github.com/bqproof/bqproof/internal/engine/functions/search"
 	"github.com/bqproof/bqproof/internal/engine/functions/temporal"
@@ -33,6 +34,7 @@ func families() []fn.Family {
 		hashing.Family(),
 		jsonfn.Family(),
 		network.Family(),
+		numeric.Family(),
 		operators.Family(),
 		search.Family(),
 		temporal.Family(),
