@@ -127,16 +127,19 @@ type source struct {
 
 // source reads the sql or file key of a mapping. It returns nil if there is neither.
 func (d *decoder) source(node *Node) *source {
+	var found source
 	switch d.oneOf(node, "sql", "file") {
+	case "":
+		return nil
 	case "sql":
-		return &source{inline: d.sql(node.Get("sql"), "sql")}
+		found.inline = d.sql(node.Get("sql"), "sql")
 	case "file":
 		if path := d.optionalText(node.Get("file"), "file"); path != nil {
-			return &source{path: resolve(*path), from: path.Pos}
+			found.path, found.from = resolve(*path), path.Pos
 		}
-		return &source{}
 	}
-	return nil
+	d.lost = d.lost || found == source{}
+	return &found
 }
 
 // sources reads a list of path patterns and mappings with sql or file.
