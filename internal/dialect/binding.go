@@ -2,6 +2,8 @@ package dialect
 
 import (
 	"errors"
+	"fmt"
+	"reflect"
 	"regexp"
 	"strconv"
 	"strings"
@@ -20,9 +22,32 @@ import (
 //go:linkname freeParserOutput github.com/goccy/go-googlesql.(*ParserOutput).free
 func freeParserOutput(*gs.ParserOutput)
 
+//go:linkname freeAnalyzerOutput github.com/goccy/go-googlesql.(*AnalyzerOutput).free
+func freeAnalyzerOutput(*gs.AnalyzerOutput)
+
+//go:linkname freeAnalyzerOptions github.com/goccy/go-googlesql.(*AnalyzerOptions).free
+func freeAnalyzerOptions(*gs.AnalyzerOptions)
+
+//go:linkname freeTypeFactory github.com/goccy/go-googlesql.(*TypeFactory).free
+func freeTypeFactory(*gs.TypeFactory)
+
+//go:linkname freeValueProto github.com/goccy/go-googlesql.(*ValueProto).free
+func freeValueProto(*gs.ValueProto)
+
+// address identifies the object behind a handle, since each getter makes a new handle.
+// A handle's first field is either the address or the handle of its base class.
+func address[Handle any](handle Handle) uint64 {
+	field := reflect.ValueOf(handle)
+	for field.Kind() == reflect.Pointer {
+		field = field.Elem().Field(0)
+	}
+	return field.Uint()
+}
+
 // lock guards every use of the binding, and all of this package's caches.
 var lock sync.Mutex
 
+// language is for calls that copy it. Those that take options by value empty them, and need a newLanguage.
 var language = sync.OnceValue(func() *gs.LanguageOptions {
 	check(gs.Init())
 	return newLanguage()
@@ -33,6 +58,9 @@ var language = sync.OnceValue(func() *gs.LanguageOptions {
 type failure struct{ err error }
 
 func fail(offset int, err error) { panic(failure{&sqlerr.Located{Offset: offset, Err: err}}) }
+
+// refuse fails with an error that BigQuery raises too.
+func refuse(offset int, format string, args ...any) { fail(offset, fmt.Errorf(format, args...)) }
 
 // check is for calls into the binding that no SQL can make fail.
 func check(err error) {
@@ -75,11 +103,11 @@ var positionPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustC
 // locate turns one of the binding's errors about sql, which are bare text, into a message and an offset.
 func locate(sql string, err error) *sqlerr.Located {
 	message, offset := err.Error(), 0
-	if all := positionPattern().FindAllStringSubmatchIndex(message, -1); all != nil {
-		at := all[len(all)-1]
-		line, _ := strconv.Atoi(message[at[2]:at[3]])
-		column, _ := strconv.Atoi(message[at[4]:at[5]])
-		message, offset = message[:at[0]]+message[at[1]:], offsetOf(sql, line, column)
+	if at := positionPattern().FindStringSubmatch(message); at != nil {
+		line, _ := strconv.Atoi(at[1])
+		column, _ := strconv.Atoi(at[2])
+		// Any later position is within the body of a function.
+		message, offset = positionPattern().ReplaceAllString(message, ""), offsetOf(sql, line, column)
 	}
 	if strings.HasPrefix(message, "wasm trap") || strings.Contains(message, "RET_CHECK failure") {
 		return &sqlerr.Located{Offset: offset, Err: sqlerr.Internalf("analyzer: %s", message)}
@@ -108,4 +136,16 @@ func offsetOf(sql string, line, column int) int {
 		offset += size
 	}
 	return offset
+}
+
+// each converts a list. It gives nil for an empty one.
+func each[From, To any](list []From, convert func(From) To) []To {
+	if len(list) == 0 {
+		return nil
+	}
+	converted := make([]To, len(list))
+	for i, item := range list {
+		converted[i] = convert(item)
+	}
+	return converted
 }

@@ -5,6 +5,7 @@
 package dialect
 
 import (
+	"strings"
 	"time"
 
 	"github.com/bqproof/bqproof/internal/ir"
@@ -26,6 +27,8 @@ type Scope struct {
 	Parameters []value.Field
 	Positional []*value.Type
 	Zone       *time.Location
+	// View marks the query of a view, whose reader supplies any required partition filter.
+	View bool
 }
 
 // Description is what can be known of SQL without running it.
@@ -56,5 +59,13 @@ func (e *NotFoundError) Error() string {
 	if e.message != "" {
 		return e.message
 	}
-	return "Not found: " + e.Kind + " " + e.Name
+	return "Not found: Table " + tableID(e.Name) + " was not found in location US"
+}
+
+// tableID spells a table's name as BigQuery's messages do: project:dataset.table.
+func tableID(name string) string {
+	if strings.Count(name, ".") == 2 {
+		return strings.Replace(name, ".", ":", 1)
+	}
+	return name
 }

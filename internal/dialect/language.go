@@ -1,6 +1,13 @@
 package dialect
 
-import gs "github.com/goccy/go-googlesql"
+import (
+	"strings"
+	"sync"
+
+	gs "github.com/goccy/go-googlesql"
+
+	"github.com/bqproof/bqproof/internal/value"
+)
 
 // features are the parts of GoogleSQL that BigQuery turns on.
 var features = [...]gs.LanguageFeature{
@@ -94,6 +101,7 @@ var features = [...]gs.LanguageFeature{
 	gs.LanguageFeatureFeatureExtendedDateTimeSignatures,
 	gs.LanguageFeatureFeatureExtendedGeographyParsers,
 	gs.LanguageFeatureFeaturePivot,
+	gs.LanguageFeatureFeatureSimplifyPivotRewrite,
 	gs.LanguageFeatureFeatureAnnotationFramework,
 	gs.LanguageFeatureFeatureCollationSupport,
 	gs.LanguageFeatureFeatureIsDistinct,
@@ -123,6 +131,7 @@ var features = [...]gs.LanguageFeature{
 	gs.LanguageFeatureFeatureLikeAnySomeAllArray,
 	gs.LanguageFeatureFeatureCreateFunctionLanguageWithConnection,
 	gs.LanguageFeatureFeatureGroupByAll,
+	gs.LanguageFeatureFeatureLimitOffsetExpressions,
 	gs.LanguageFeatureFeatureDisableFloat32,
 	gs.LanguageFeatureFeatureLiteralConcatenation,
 	gs.LanguageFeatureFeatureOptInNewBehaviorNotLikeAnySomeAll,
@@ -146,4 +155,60 @@ func newLanguage() *gs.LanguageOptions {
 	check(language.EnableReservableKeyword("MATCH_RECOGNIZE", true))
 	check(language.SetSupportedGenericEntityTypes([]string{"CAPACITY", "RESERVATION", "ASSIGNMENT", "BI_CAPACITY", "ORGANIZATION", "PROJECT", "DATA_POLICY"}))
 	return language
+}
+
+// newOptions returns options that rewrite nothing but PIVOT and UNPIVOT, and read literals in UTC.
+func newOptions(language *gs.LanguageOptions) *gs.AnalyzerOptions {
+	options := must(gs.NewAnalyzerOptions(language))
+	check(options.SetErrorMessageMode(gs.ErrorMessageModeErrorMessageOneLine))
+	check(options.SetParseLocationRecordType(gs.ParseLocationRecordTypeParseLocationRecordFullNodeScope))
+	check(options.SetDefaultTimeZone(nil))
+	check(options.SetPruneUnusedColumns(true))
+	check(options.SetReplaceTableNotFoundErrorWithTvfErrorIfApplicable(false))
+	for _, rewrite := range [...]gs.ResolvedASTRewrite{
+		gs.ResolvedASTRewriteRewriteBuiltinFunctionInliner,
+		gs.ResolvedASTRewriteRewriteGroupingSet,
+		gs.ResolvedASTRewriteRewriteInlineSqlFunctions,
+		gs.ResolvedASTRewriteRewriteInlineSqlUdas,
+		gs.ResolvedASTRewriteRewriteInsertDmlValues,
+		gs.ResolvedASTRewriteRewriteLikeAnyAll,
+		gs.ResolvedASTRewriteRewriteMatchRecognizeFunction,
+		gs.ResolvedASTRewriteRewriteOrderByAndLimitInAggregate,
+		gs.ResolvedASTRewriteRewriteTypeofFunction,
+		gs.ResolvedASTRewriteRewriteWithExpr,
+	} {
+		check(options.DisableRewrite(rewrite))
+	}
+	return options
+}
+
+// plainOptions serve all SQL that is in UTC and has no parameters or system variables.
+var plainOptions = sync.OnceValue(func() *gs.AnalyzerOptions { return newOptions(language()) })
+
+// SystemVariable returns the type of an @@ variable, by its lower-case dotted name, or nil if there is none.
+func SystemVariable(name string) *value.Type {
+	switch name {
+	case "current_job_id", "dataset_id", "dataset_project_id", "last_job_id", "location", "project_id", "query_label",
+		"reservation", "script.job_id", "session_id", "time_zone",
+		"error.message", "error.statement_text", "error.formatted_stack_trace":
+		return value.StringType
+	case "row_count", "script.bytes_billed", "script.bytes_processed", "script.num_child_jobs", "script.slot_ms":
+		return value.Int64Type
+	case "script.creation_time":
+		return value.TimestampType
+	case "error.stack_trace":
+		return value.ArrayOf(value.StructOf(
+			value.Field{Name: "line", Type: value.Int64Type}, value.Field{Name: "column", Type: value.Int64Type},
+			value.Field{Name: "filename", Type: value.StringType}, value.Field{Name: "location", Type: value.StringType}))
+	}
+	return nil
+}
+
+// typeAlias returns the type behind a name that only BigQuery has, or nil.
+func typeAlias(name string) *value.Type {
+	switch strings.ToUpper(name) {
+	case "INT", "INTEGER", "SMALLINT", "BIGINT", "TINYINT", "BYTEINT":
+		return value.Int64Type
+	}
+	return nil
 }

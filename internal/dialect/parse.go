@@ -13,7 +13,7 @@ import (
 
 var parserOptions = sync.OnceValue(func() *gs.ParserOptions {
 	options := must(gs.NewParserOptions())
-	check(options.SetLanguageOptions(language()))
+	check(options.SetLanguageOptions(newLanguage()))
 	return options
 })
 

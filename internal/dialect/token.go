@@ -18,6 +18,9 @@ func (t token) is(keyword string) bool {
 	return len(t.text) == len(keyword) && strings.EqualFold(t.text, keyword)
 }
 
+// name returns a word or a quoted name in lower case.
+func (t token) name() string { return strings.ToLower(strings.Trim(t.text, "`")) }
+
 // tokens splits any text roughly as the parser will, skipping spaces and comments.
 func tokens(sql string) iter.Seq[token] {
 	return func(yield func(token) bool) {

@@ -10,7 +10,12 @@ type Table struct {
 	View string
 	// PartitionColumn is the column or pseudo-column that partitions the table, if any.
 	PartitionColumn        string
-	RequirePartitionFilter bool
+	RequirePartitionFilter bool // of a view too, if it leaves that filter to its reader
+	ClusterBy              []string
+	// Collation is the default for STRING columns that are added later.
+	Collation string
+	// Materialized marks a materialized view, and Snapshot a table snapshot. Neither can be written.
+	Materialized, Snapshot bool
 }
 
 // TableColumn is a column of a Table.

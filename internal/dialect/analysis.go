@@ -1,0 +1,220 @@
+package dialect
+
+import (
+	"errors"
+	"runtime"
+	"strings"
+	"time"
+
+	gs "github.com/goccy/go-googlesql"
+
+	"github.com/bqproof/bqproof/internal/ir"
+	"github.com/bqproof/bqproof/internal/sqlerr"
+	"github.com/bqproof/bqproof/internal/syntax"
+	"github.com/bqproof/bqproof/internal/value"
+)
+
+// request is one call of this package, which may take further analyses for the bodies of functions.
+type request struct {
+	*workspace
+	checked map[*instance]bool // still fits the Catalog
+	calling []*ir.Routine      // whose bodies are being analyzed
+}
+
+// analysis is one run of the analyzer, on prefix + text + suffix. Offsets count from the start of text.
+type analysis struct {
+	*request
+	prefix, text, suffix string
+	scope                Scope
+	target               *value.Type // of an assignment
+	describing           bool
+	description          Description
+	ingestionTime        string // the PARTITION BY of a table that is partitioned by it
+
+	mentions
+	lookups lookups
+	pending error // why a callback failed, since only text gets through the binding
+}
+
+// mentions is what a glance at the text shows, so that the analyzer is set up for no more than that.
+type mentions struct {
+	first           token
+	variables       []value.Field
+	systemVariables []string
+	parameters      bool // @name
+	positional      bool
+	collation       bool // also set by a table or routine that has one
+	pseudoColumn    bool
+}
+
+// assignmentTarget is a system variable of our own, since only SET offers coercion by assignment.
+const assignmentTarget = "assignment_target"
+
+// current is the innermost analysis, for the binding's callbacks.
+var current *analysis
+
+func (a *analysis) survey() {
+	checkDepth(a.text)
+	unseen := make(map[string]value.Field, len(a.scope.Variables))
+	for _, variable := range a.scope.Variables {
+		unseen[strings.ToLower(variable.Name)] = variable
+	}
+	var last [4]token // the latest first
+	for t := range tokens(a.text) {
+		if a.first.text == "" {
+			a.first = t
+		}
+		switch {
+		case t.text == "{" && last[0].text == "@":
+			refuse(last[0].start, "Hints are not supported")
+		case t.text == "?":
+			a.positional = true
+		case last[0].text == "@" && last[1].text == "@":
+			a.systemVariables = append(a.systemVariables, t.name())
+		case last[0].text == "." && last[2].text == "@" && last[3].text == "@":
+			a.systemVariables = append(a.systemVariables, last[1].name()+"."+t.name())
+		case last[0].text == "@" && t.text != "@":
+			a.parameters = true
+		case t.is("COLLATE"):
+			a.collation = true
+		case t.is("_PARTITIONTIME") || t.is("_PARTITIONDATE"):
+			a.pseudoColumn = true
+		case len(unseen) > 0 && (t.text[0] == '`' || isWordByte(t.text[0])):
+			if variable, ok := unseen[t.name()]; ok {
+				a.variables = append(a.variables, variable)
+				delete(unseen, t.name())
+			}
+		}
+		last = [4]token{t, last[0], last[1], last[2]}
+	}
+}
+
+// zone is nil for UTC.
+func (a *analysis) zone() *time.Location {
+	if a.scope.Zone == nil || a.scope.Zone.String() == "UTC" {
+		return nil
+	}
+	return a.scope.Zone
+}
+
+func (a *analysis) options() *gs.AnalyzerOptions {
+	positional := a.positional && len(a.scope.Positional) > 0
+	if !a.parameters && !positional && a.systemVariables == nil && a.target == nil && a.zone() == nil {
+		return plainOptions()
+	}
+	options := newOptions(language())
+	check(options.SetFoldLiteralCast(a.zone() == nil))
+	if positional {
+		check(options.SetParameterMode(gs.ParameterModeParameterPositional))
+		for _, t := range a.scope.Positional {
+			check(options.AddPositionalQueryParameter(a.analyzerType(t)))
+		}
+	} else if a.parameters {
+		for _, parameter := range a.scope.Parameters {
+			if err := options.AddQueryParameter(parameter.Name, a.analyzerType(parameter.Type)); err != nil {
+				fail(0, err)
+			}
+		}
+	}
+	added := map[string]bool{}
+	for _, name := range a.systemVariables {
+		if t := SystemVariable(name); t != nil && !added[name] {
+			added[name] = true
+			check(options.AddSystemVariable(strings.Split(name, "."), a.analyzerType(t)))
+		}
+	}
+	if a.target != nil {
+		check(options.AddSystemVariable([]string{assignmentTarget}, a.analyzerType(a.target)))
+	}
+	return options
+}
+
+// catalog holds the variables, as constants, in front of everything else.
+func (a *analysis) catalog() gs.CatalogNode {
+	if len(a.variables) == 0 {
+		return callbackCatalog()
+	}
+	return a.variableCatalog(a.variables)
+}
+
+type entryPoint func(string, *gs.AnalyzerOptions, gs.CatalogNode, *gs.TypeFactory) (*gs.AnalyzerOutput, error)
+
+// resolve runs the analyzer, and lends its tree to convert.
+func resolve[T any](a *analysis, entry entryPoint, convert func(*converter, gs.ResolvedNode) T) T {
+	outer := current
+	current = a
+	defer func() { current = outer }()
+
+	// A factory keeps every STRUCT type that it has made, so each analysis has its own.
+	factory := must(gs.NewTypeFactory())
+	defer freeTypeFactory(factory)
+	options := a.options()
+	if options != plainOptions() {
+		defer freeAnalyzerOptions(options)
+	}
+	catalog := a.catalog()
+	defer runtime.KeepAlive(catalog)
+
+	output, err := entry(a.prefix+a.text+a.suffix, options, catalog, factory)
+	if err != nil {
+		panic(failure{a.explain(err)})
+	}
+	defer freeAnalyzerOutput(output)
+	return convert(newConverter(a, output), must(output.ResolvedNode()))
+}
+
+// explain turns the analyzer's error into ours.
+func (a *analysis) explain(err error) *sqlerr.Located {
+	located := locate(a.prefix+a.text+a.suffix, err)
+	located.Offset = a.offset(located.Offset)
+	if !strings.Contains(err.Error(), errCallback.Error()) || a.pending == nil {
+		if sqlerr.KindOf(located) == sqlerr.SQL {
+			located.Err = errors.New(reword(located.Error()))
+		}
+		return located
+	}
+	located.Err = a.pending
+	if missed, ok := errors.AsType[*lookupError](a.pending); ok {
+		located.Err = missed.err
+		if path := a.findPath(missed); path != nil {
+			located.Offset = path.Start
+			spellAsWritten(missed.err, path.Path())
+		}
+	}
+	return located
+}
+
+// offset turns an offset of what the analyzer saw into one of the text.
+func (a *analysis) offset(offset int) int { return min(max(offset-len(a.prefix), 0), len(a.text)) }
+
+// findPath returns where the text first uses a name that a callback failed on, since such errors have no position.
+func (a *analysis) findPath(missed *lookupError) (found *syntax.Node) {
+	prefix := a.prefix
+	root, err := attempt(func() *syntax.Node { return parse(prefix + a.text + a.suffix) })
+	if err != nil {
+		prefix = "SELECT "
+		root, _ = attempt(func() *syntax.Node { return parse(prefix + a.text) })
+	}
+	root.Walk(func(n *syntax.Node) bool {
+		if n.Kind == "PathExpression" && missed.isAt(n) {
+			found = n
+		}
+		return found == nil
+	})
+	if found != nil {
+		found.Start = max(found.Start-len(prefix), 0)
+	}
+	return found
+}
+
+// reword takes the analyzer's internals out of a message.
+func reword(message string) string {
+	for {
+		before, rest, found := strings.Cut(message, "; Analysis of function "+templatedGroup+":")
+		if !found {
+			return strings.NewReplacer(templatedGroup+":", "", declaredGroup+":", "").Replace(message)
+		}
+		_, after, _ := strings.Cut(rest, " failed; ")
+		message = before + ": " + after
+	}
+}

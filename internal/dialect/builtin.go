@@ -1,0 +1,159 @@
+package dialect
+
+import (
+	_ "embed"
+	"slices"
+	"strings"
+	"sync"
+
+	gs "github.com/goccy/go-googlesql"
+)
+
+// documentedText lists the scalar, aggregate and window functions in BigQuery's reference, in order.
+// The analyzer has more, which BigQuery does not.
+//
+//go:embed functions.txt
+var documentedText string
+
+var documentedNames = sync.OnceValue(func() []string { return strings.Fields(documentedText) })
+
+// isDocumented reports whether BigQuery has a function of that lower-case name.
+func isDocumented(name string) bool {
+	_, found := slices.BinarySearch(documentedNames(), name)
+	return found || needsService(name)
+}
+
+// needsService reports whether name is of a function or table function that works on more than its arguments.
+func needsService(name string) bool {
+	family, _, dotted := strings.Cut(name, ".")
+	return dotted && slices.Contains([]string{"ai", "ml", "obj", "vector_index"}, family) ||
+		slices.Contains([]string{"appends", "changes", "external_object_transform", "external_query", "vector_search"}, name)
+}
+
+// declarations are the signatures of the scalar and window functions that only BigQuery has.
+// A call gets every argument, with these defaults.
+func declarations(name string) []string {
+	const analyzer = "analyzer STRING DEFAULT 'LOG_ANALYZER', analyzer_options STRING DEFAULT ''"
+	const scope = "json_scope STRING DEFAULT 'JSON_VALUES'"
+	switch name {
+	case "bag_of_words":
+		return []string{"(tokenized_document ARRAY<STRING>) RETURNS ARRAY<STRUCT<term STRING, count INT64>>"}
+	case "contains_substr":
+		return []string{"(expression ANY TYPE, search_value STRING, " + scope + ") RETURNS BOOL"}
+	case "search":
+		return []string{"(data_to_search ANY TYPE, search_query STRING, " + scope + ", " + analyzer + ") RETURNS BOOL"}
+	case "st_hausdorffdwithin":
+		return []string{"(geography_1 GEOGRAPHY, geography_2 GEOGRAPHY, distance FLOAT64, directed BOOL DEFAULT FALSE) RETURNS BOOL"}
+	case "text_analyze":
+		return []string{"(text STRING, " + analyzer + ") RETURNS ARRAY<STRING>"}
+	case "tf_idf":
+		return []string{"(tokenized_document ARRAY<STRING>, max_distinct_tokens INT64 DEFAULT 32000, frequency_threshold INT64 DEFAULT 5) " +
+			"RETURNS ARRAY<STRUCT<term STRING, tf_idf FLOAT64>>"}
+	case "st_centroid_agg":
+		return []string{"(geography GEOGRAPHY) RETURNS GEOGRAPHY"}
+	}
+	return nil
+}
+
+// library is the built-in functions, by lower-case dotted name.
+type library struct {
+	*workspace
+	catalog        *gs.SimpleCatalog
+	functions      map[string]*gs.Function
+	names          map[uint64]string // the main name of each function that has been called
+	tableFunctions map[string]*gs.TableValuedFunction
+}
+
+var builtins = sync.OnceValue(func() *library {
+	l := &library{
+		workspace:      newWorkspace(),
+		functions:      map[string]*gs.Function{},
+		names:          map[uint64]string{},
+		tableFunctions: map[string]*gs.TableValuedFunction{},
+	}
+	l.catalog = must(gs.NewSimpleCatalog("builtins", l.factory))
+	check(l.catalog.AddBuiltinFunctionsAndTypes(&gs.BuiltinFunctionOptions{LanguageOptions: newLanguage()}))
+	l.index("", l.catalog)
+	return l
+})
+
+// index relies on the catalog listing its names and its functions in the same order.
+func (l *library) index(prefix string, catalog *gs.SimpleCatalog) {
+	functions := must(catalog.Functions())
+	for i, name := range must(catalog.FunctionNames()) {
+		l.functions[prefix+name] = functions[i]
+	}
+	for _, child := range must(catalog.Catalogs()) {
+		l.index(strings.ToLower(must(child.FullName()))+".", child.(*gs.SimpleCatalog))
+	}
+}
+
+// find returns an operator or a documented function, or nil.
+func (l *library) find(name string) *gs.Function {
+	if !strings.HasPrefix(name, "$") && !isDocumented(name) {
+		return nil
+	}
+	if function := l.functions[name]; function != nil {
+		return function
+	}
+	spec := functionSpec{path: strings.Split(name, "."), mode: gs.FunctionEnums_ModeScalar, signatures: each(declarations(name), l.scalarSignature)}
+	switch name {
+	case "max_by", "min_by":
+		spec.mode, spec.signatures = gs.FunctionEnums_ModeAggregate, extremeSignatures()
+	case "st_centroid_agg":
+		spec.mode = gs.FunctionEnums_ModeAggregate
+	case "tf_idf":
+		spec.mode = gs.FunctionEnums_ModeAnalytic
+	}
+	if spec.signatures == nil {
+		return nil
+	}
+	l.functions[name] = l.newFunction(spec)
+	return l.functions[name]
+}
+
+// extremeSignatures is (T1, T2) -> T1, which SQL cannot declare.
+func extremeSignatures() []*gs.FunctionSignature {
+	result := must(gs.NewFunctionArgumentType4(gs.SignatureArgumentKindArgTypeAny1, -1))
+	orderable := must(gs.NewFunctionArgumentTypeOptions())
+	must(orderable.SetMustSupportOrdering(true))
+	key := must(gs.NewFunctionArgumentType5(gs.SignatureArgumentKindArgTypeAny2, orderable, -1))
+	return []*gs.FunctionSignature{must(gs.NewFunctionSignature3(result, []*gs.FunctionArgumentType{result, key}, 0))}
+}
+
+// nameOf returns the name that ir has for a built-in function.
+func (l *library) nameOf(function *gs.Function) string {
+	return remember(l.workspace, l.names, address(function), func() string { return strings.ToLower(must(function.FullName(false))) })
+}
+
+// declarationOptions read signatures, which may have defaults.
+var declarationOptions = sync.OnceValue(func() *gs.AnalyzerOptions {
+	language := newLanguage()
+	check(language.EnableLanguageFeature(gs.LanguageFeatureFeatureFunctionArgumentsWithDefaults))
+	return newOptions(language)
+})
+
+// foreignBody ends a CREATE statement that is only there for its signature.
+const foreignBody = " LANGUAGE js AS ' '"
+
+// signature has the analyzer read a CREATE statement, since the binding cannot name an argument.
+func (w *workspace) signature(create string) *gs.FunctionSignature {
+	return remember(w, w.signatures, create, func() *gs.FunctionSignature {
+		w.weight += 10
+		output, err := gs.AnalyzeStatement(create, declarationOptions(), callbackCatalog(), w.factory)
+		if err != nil {
+			fail(0, locate(create, err).Err)
+		}
+		return must(must(output.ResolvedStatement()).(interface {
+			Signature() (*gs.FunctionSignature, error)
+		}).Signature())
+	})
+}
+
+func (w *workspace) scalarSignature(declaration string) *gs.FunctionSignature {
+	return w.signature("CREATE FUNCTION f" + declaration + foreignBody)
+}
+
+func (w *workspace) tableSignature(parameters string) *gs.FunctionSignature {
+	return w.signature("CREATE TABLE FUNCTION f" + parameters + " RETURNS TABLE<c INT64>" + foreignBody)
+}
