@@ -1,0 +1,232 @@
+// Package compare writes the SQL that turns rows into text, for the functions of templates/fixed to compare.
+//
+// Both sides of a comparison have one type and go through one Encoder, so equal rows encode alike. TO_JSON_STRING
+// tells all values of one type apart, but for SQL NULL and JSON null; so a JSON value is first turned into its text.
+package compare
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/value"
+)
+
+// Row is the alias by which an Encoder's SQL reads a row.
+const Row = "_r"
+
+// Subject is what the rows are.
+type Subject uint8
+
+const (
+	// Result is a query's rows or a table's, where a NULL array is empty and a NULL element is an error.
+	Result Subject = iota
+	// Values are a routine's values, where both stay as they are.
+	Values
+)
+
+// Encoder encodes rows of one type.
+type Encoder struct {
+	row     *value.Type
+	subject Subject
+	options suite.Compare
+	// The paths of options that the type has, in lower case.
+	only, ignore, unordered []string
+}
+
+// NewEncoder returns the encoder for rows of a struct type. It calls found for each column of the options that the type has.
+func NewEncoder(row *value.Type, subject Subject, options suite.Compare, found func(suite.Text)) *Encoder {
+	resolve := func(columns []suite.Text, kinds ...value.Kind) (paths []string) {
+		for _, column := range columns {
+			for _, path := range []string{column.Value, ValueColumn + "." + column.Value} {
+				t := typeAt(row, path)
+				if t != nil && (len(kinds) == 0 || slices.Contains(kinds, t.Kind)) && (path == column.Value || subject == Values) {
+					paths = append(paths, strings.ToLower(path))
+					found(column)
+					break
+				}
+			}
+		}
+		return paths
+	}
+	resolve(options.Key)
+	return &Encoder{
+		row: row, subject: subject, options: options,
+		only: resolve(options.Only), ignore: resolve(options.Ignore), unordered: resolve(options.Unordered, value.Array),
+	}
+}
+
+// ValueColumn holds a function's value. A path into it may leave this name out.
+const ValueColumn = "value"
+
+func typeAt(t *value.Type, path string) *value.Type {
+	for name := range strings.SplitSeq(path, ".") {
+		if t.Kind == value.Array {
+			t = t.Elem
+		}
+		i := t.FieldIndex(name)
+		if i < 0 {
+			return nil
+		}
+		t = t.Fields[i].Type
+	}
+	return t
+}
+
+// Tolerant reports whether rows are encoded for bqproof_near, and not as plain strings.
+func (e *Encoder) Tolerant() bool {
+	return (e.options.Tolerance > 0 || e.options.RelativeTolerance > 0) && e.floats(place{Row, e.row, "", 0}) != ""
+}
+
+// Ranked reports whether rows that are near enough may still be paired wrongly, since each has several floats.
+func (e *Encoder) Ranked() bool {
+	floats := e.floats(place{Row, e.row, "", 0})
+	return e.Tolerant() && (strings.Count(floats, finite) > 1 || strings.Contains(floats, "UNNEST"))
+}
+
+// Empty reports whether the options leave nothing to compare.
+func (e *Encoder) Empty() bool { return len(e.fields(place{Row, e.row, "", 0})) == 0 }
+
+// Encode returns an expression over Row.
+func (e *Encoder) Encode() string {
+	root := place{Row, e.row, "", 0}
+	encoded := toJSON(e.normal(root, false))
+	if len(e.only)+len(e.ignore) > 0 {
+		// An error in a column that is not compared must still be raised.
+		whole := &Encoder{row: e.row, subject: e.subject}
+		encoded = fmt.Sprintf("IF(LENGTH(%s) > 0, %s, NULL)", whole.Encode(), encoded)
+	}
+	if !e.Tolerant() {
+		return encoded
+	}
+	return fmt.Sprintf("STRUCT(%s AS exact, %s AS near, %s AS shown)", toJSON(e.normal(root, true)), e.floats(root), encoded)
+}
+
+func toJSON(sql string) string { return "TO_JSON_STRING(" + sql + ")" }
+
+// place is a value within a row.
+type place struct {
+	sql   string
+	typ   *value.Type
+	path  string
+	depth int // of arrays around it
+}
+
+// fields returns the fields of a struct that are compared, with their names.
+func (e *Encoder) fields(at place) (kept []namedPlace) {
+	for _, field := range at.typ.Fields {
+		path := strings.TrimPrefix(at.path+"."+strings.ToLower(field.Name), ".")
+		wanted := len(e.only) == 0 || slices.ContainsFunc(e.only, func(only string) bool {
+			return strings.HasPrefix(only+".", path+".") || strings.HasPrefix(path, only+".")
+		})
+		if wanted && !slices.Contains(e.ignore, path) {
+			name := value.QuoteName(field.Name)
+			kept = append(kept, namedPlace{name, place{at.sql + "." + name, field.Type, path, at.depth}})
+		}
+	}
+	return kept
+}
+
+type namedPlace struct {
+	name string
+	place
+}
+
+// normal spells a value so that equal values are identical. It returns at.sql if they already are.
+// With masked, finite floats become 0.
+func (e *Encoder) normal(at place, masked bool) string {
+	switch at.typ.Kind {
+	case value.Float64:
+		if masked {
+			return "bqproof_masked(" + at.sql + ")"
+		}
+		return at.sql + " + 0" // turns -0.0 into 0.0
+	case value.JSON:
+		return unlessNull(at.sql, toJSON(at.sql))
+	case value.Geography:
+		return "ST_ASTEXT(" + at.sql + ")"
+	case value.Array:
+		return e.normalArray(at, masked)
+	case value.Struct:
+		return e.normalStruct(at, masked)
+	}
+	return at.sql
+}
+
+func unlessNull(sql, then string) string { return fmt.Sprintf("IF(%s IS NULL, NULL, %s)", sql, then) }
+
+func (e *Encoder) normalStruct(at place, masked bool) string {
+	fields := e.fields(at)
+	changed := len(fields) < len(at.typ.Fields)
+	items := make([]string, len(fields))
+	for i, field := range fields {
+		if items[i] = e.normal(field.place, masked); items[i] != field.sql {
+			items[i] += " AS " + field.name
+			changed = true
+		}
+	}
+	switch rebuilt := "STRUCT(" + strings.Join(items, ", ") + ")"; {
+	case !changed:
+		return at.sql
+	case at.path == "":
+		return rebuilt
+	default:
+		return unlessNull(at.sql, rebuilt)
+	}
+}
+
+func (e *Encoder) normalArray(at place, masked bool) string {
+	element, from, order := e.elements(at)
+	item := e.normal(element, masked)
+	if e.subject == Result {
+		message := value.QuoteString("Array cannot have a null element; error in writing field " + at.path)
+		item = fmt.Sprintf("IF(%s IS NULL, ERROR(%s), %s)", element.sql, message, item)
+		return fmt.Sprintf("ARRAY(SELECT %s FROM %s ORDER BY %s)", item, from, order)
+	}
+	if item == element.sql && !slices.Contains(e.unordered, at.path) {
+		return at.sql
+	}
+	return unlessNull(at.sql, fmt.Sprintf("ARRAY(SELECT %s FROM %s ORDER BY %s)", item, from, order))
+}
+
+// elements returns the FROM item that reads an array, its element, and the order in which elements are compared.
+func (e *Encoder) elements(at place) (element place, from, order string) {
+	element = place{fmt.Sprint("_e", at.depth), at.typ.Elem, at.path, at.depth + 1}
+	from = fmt.Sprintf("UNNEST(%s) AS %s", at.sql, element.sql)
+	if !slices.Contains(e.unordered, at.path) {
+		order = fmt.Sprint("_o", at.depth)
+		return element, from + " WITH OFFSET AS " + order, order
+	}
+	order = toJSON(e.normal(element, false))
+	if floats := e.floats(element); floats != "" && e.options.Tolerance+e.options.RelativeTolerance > 0 {
+		order = fmt.Sprintf("%s, %s[SAFE_OFFSET(0)], %s", toJSON(e.normal(element, true)), floats, order)
+	}
+	return element, from, order
+}
+
+const finite = "bqproof_finite"
+
+// floats returns an array of the compared floats in a value, in the order of normal, or "" if the type has none.
+func (e *Encoder) floats(at place) string {
+	switch at.typ.Kind {
+	case value.Float64:
+		return "[" + finite + "(" + at.sql + ")]"
+	case value.Struct:
+		var arrays []string
+		for _, field := range e.fields(at) {
+			if array := e.floats(field.place); array != "" {
+				arrays = append(arrays, array)
+			}
+		}
+		if len(arrays) > 0 {
+			return "ARRAY_CONCAT(" + strings.Join(arrays, ", ") + ")"
+		}
+	case value.Array:
+		element, from, order := e.elements(at)
+		if inner := e.floats(element); inner != "" {
+			return fmt.Sprintf("ARRAY(SELECT _f%d FROM %s, UNNEST(%s) AS _f%[1]d WITH OFFSET AS _p%[1]d ORDER BY %[4]s, _p%[1]d)", at.depth, from, inner, order)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,202 @@
+package literal
+
+import (
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/cockroachdb/apd/v3"
+
+	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/ir"
+	"github.com/bqproof/bqproof/internal/value"
+)
+
+// read returns the value of type t that a node spells. The type is neither an array nor a struct, and the node is not !sql.
+func read(node *suite.Node, t *value.Type) (value.Value, error) {
+	switch {
+	case t.Kind == value.JSON && node.Kind != suite.Scalar:
+		document, err := jsonDocument(node)
+		if err != nil {
+			return value.Value{}, err
+		}
+		return value.NewJSON(document), nil
+	case t.Kind == value.Range && node.Kind == suite.Mapping:
+		return readRange(node, t)
+	case node.Kind != suite.Scalar:
+		return value.Value{}, fmt.Errorf("want %s, but got %s", t, describe(node))
+	case t.Kind == value.String:
+		return value.NewString(node.Text), nil
+	}
+	v, err := readText(strings.TrimSpace(node.Text), t)
+	if err != nil {
+		return value.Value{}, fmt.Errorf("%s is not a valid %s: %w", describe(node), t, err)
+	}
+	return v, nil
+}
+
+// Timestamp reads an instant, which is in UTC unless it names a zone.
+func Timestamp(node *suite.Node) (value.Value, error) { return read(node, value.TimestampType) }
+
+func readText(text string, t *value.Type) (value.Value, error) {
+	switch t.Kind {
+	case value.Bool:
+		return readBool(text)
+	case value.Int64, value.Float64, value.Numeric, value.BigNumeric:
+		return readNumber(text, t.Kind)
+	case value.Bytes:
+		data, err := base64.StdEncoding.DecodeString(text)
+		if err != nil {
+			return value.Value{}, errors.New("write it in base64")
+		}
+		return value.NewBytes(string(data)), nil
+	case value.Date, value.Time, value.Datetime, value.Timestamp:
+		return readTemporal(text, t)
+	}
+	return value.Parse(text, t, time.UTC)
+}
+
+func readBool(text string) (value.Value, error) {
+	switch strings.ToLower(text) {
+	case "true", "t", "yes", "y", "on", "1":
+		return value.NewBool(true), nil
+	case "false", "f", "no", "n", "off", "0":
+		return value.NewBool(false), nil
+	}
+	return value.Value{}, errors.New("write true or false")
+}
+
+var specialFloats = map[string]float64{
+	"nan": math.NaN(), ".nan": math.NaN(),
+	"inf": math.Inf(1), "+inf": math.Inf(1), ".inf": math.Inf(1), "+.inf": math.Inf(1), "infinity": math.Inf(1), "+infinity": math.Inf(1),
+	"-inf": math.Inf(-1), "-.inf": math.Inf(-1), "-infinity": math.Inf(-1),
+}
+
+var hexInteger = regexp.MustCompile(`^[-+]?0[xX][0-9a-fA-F]+$`)
+
+// readNumber refuses a number that the kind would have to round, except to the nearest FLOAT64.
+func readNumber(text string, kind value.Kind) (value.Value, error) {
+	if kind == value.Int64 {
+		if n, err := strconv.ParseInt(text, 10, 64); err == nil {
+			return value.NewInt64(n), nil
+		}
+		if hexInteger.MatchString(text) {
+			return value.Parse(text, value.Int64Type, time.UTC)
+		}
+	}
+	if special, ok := specialFloats[strings.ToLower(text)]; ok && kind == value.Float64 {
+		return value.NewFloat64(special), nil
+	}
+	plain, err := plainNumber(text)
+	if err != nil {
+		return value.Value{}, err
+	}
+	outOfRange := errors.New("it is out of range")
+	exact, _, err := apd.NewFromString(plain)
+	if err != nil {
+		return value.Value{}, outOfRange
+	}
+	switch kind {
+	case value.Float64:
+		f, err := strconv.ParseFloat(plain, 64)
+		if err != nil || f == 0 && !exact.IsZero() {
+			return value.Value{}, outOfRange
+		}
+		return value.NewFloat64(f), nil
+	case value.Int64:
+		n, err := exact.Int64()
+		if err != nil {
+			return value.Value{}, errors.New("it is not a whole number within 64 bits")
+		}
+		return value.NewInt64(n), nil
+	}
+	v, err := value.NewDecimal(kind, new(apd.Decimal).Set(exact))
+	if err != nil {
+		return value.Value{}, outOfRange
+	}
+	if v.Decimal().Cmp(exact) != 0 {
+		return value.Value{}, errors.New("it has too many decimal places")
+	}
+	return v, nil
+}
+
+func readRange(node *suite.Node, t *value.Type) (value.Value, error) {
+	bounds := map[string]value.Value{"start": {}, "end": {}}
+	for _, field := range node.Fields {
+		if _, ok := bounds[field.Name]; !ok {
+			return value.Value{}, fmt.Errorf("a range has start and end, but no %q", field.Name)
+		}
+		if field.Value.Kind != suite.Null {
+			bound, err := read(field.Value, t.Elem)
+			if err != nil {
+				return value.Value{}, err
+			}
+			bounds[field.Name] = bound
+		}
+	}
+	return value.CheckedRange(bounds["start"], bounds["end"])
+}
+
+// jsonDocument reads YAML as JSON. An unquoted scalar is a number or boolean if JSON would say so.
+func jsonDocument(node *suite.Node) (*value.Document, error) {
+	switch node.Kind {
+	case suite.Null:
+		return value.NullDocument(), nil
+	case suite.Expression:
+		return nil, errors.New("!sql cannot stand inside a JSON value; use it for the whole value")
+	case suite.Scalar:
+		if !node.Quoted && isBool(node.Text) {
+			return value.BoolDocument(strings.EqualFold(node.Text, "true")), nil
+		}
+		if length, problem := value.ScanJSONNumber(node.Text); node.Quoted || problem != "" || length != len(node.Text) {
+			return value.StringDocument(node.Text), nil
+		}
+		number, err := value.Parse(node.Text, value.JSONType, time.UTC)
+		return number.JSON(), err
+	case suite.List:
+		items := make([]*value.Document, len(node.Items))
+		for i, item := range node.Items {
+			var err error
+			if items[i], err = jsonDocument(item); err != nil {
+				return nil, err
+			}
+		}
+		return value.ArrayDocument(items), nil
+	}
+	members := make([]value.Member, len(node.Fields))
+	for i, field := range node.Fields {
+		document, err := jsonDocument(field.Value)
+		if err != nil {
+			return nil, err
+		}
+		members[i] = value.Member{Key: field.Name, Value: document}
+	}
+	return value.ObjectDocument(members), nil
+}
+
+// checkConstraints refuses a value that a parameterized type would reject or round.
+func checkConstraints(v value.Value, c *ir.Constraints) error {
+	switch {
+	case c == nil:
+	case c.MaxLength > 0:
+		length := len(v.Str())
+		if v.Kind() == value.String {
+			length = utf8.RuneCountInString(v.Str())
+		}
+		if int64(length) > c.MaxLength {
+			return fmt.Errorf("a length of %d does not fit %s(%d)", length, v.Kind(), c.MaxLength)
+		}
+	case c.Precision > 0:
+		reduced, _ := new(apd.Decimal).Reduce(v.Decimal())
+		if exponent := int64(reduced.Exponent); !reduced.IsZero() && (-exponent > c.Scale || reduced.NumDigits()+exponent > c.Precision-c.Scale) {
+			return fmt.Errorf("%s does not fit %s(%d, %d)", value.Text(v, time.UTC), v.Kind(), c.Precision, c.Scale)
+		}
+	}
+	return nil
+}

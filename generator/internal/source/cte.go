@@ -1,0 +1,48 @@
+package source
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bqproof/bqproof/internal/syntax"
+	"github.com/bqproof/bqproof/internal/value"
+)
+
+// UpToCTE returns the file's text with a query changed to select from one of its CTEs, and without the CTEs that this
+// one does not need. What is left keeps its offsets. If the query has no such CTE, the names that it has are returned instead.
+func UpToCTE(file *File, query *syntax.Node, name string) (text string, known []string) {
+	entries := CTEs(query.Child("WithClause"))
+	for _, entry := range entries {
+		known = append(known, CTEName(entry))
+	}
+	needed := make([]bool, len(entries))
+	var need func(name string)
+	need = func(name string) {
+		i := slices.IndexFunc(known, func(other string) bool { return strings.EqualFold(name, other) })
+		if i >= 0 && !needed[i] {
+			needed[i] = true
+			for _, ref := range Refs(entries[i]) {
+				if ref.Kind == Read {
+					need(ref.Name)
+				}
+			}
+		}
+	}
+	need(name)
+	last := len(entries) - 1
+	for last >= 0 && !needed[last] {
+		last--
+	}
+	if last < 0 {
+		return "", known
+	}
+
+	patch := NewPatch(file.Text)
+	for i, entry := range entries[:last] {
+		if !needed[i] {
+			patch.Replace(syntax.Span{Start: entry.Start, End: entries[i+1].Start}, strings.Repeat(" ", entries[i+1].Start-entry.Start))
+		}
+	}
+	patch.Replace(syntax.Span{Start: entries[last].End, End: query.End}, "\nSELECT * FROM "+value.QuoteName(name))
+	return patch.Text(syntax.Span{End: len(file.Text)}), nil
+}

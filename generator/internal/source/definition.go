@@ -1,0 +1,67 @@
+package source
+
+import (
+	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/syntax"
+)
+
+// Kind is what a Definition defines.
+type Kind uint8
+
+// The kinds of definition. Those from Function on are routines.
+const (
+	Table Kind = iota
+	View
+	Function
+	TableFunction
+	Procedure
+)
+
+var definitionKinds = map[syntax.Kind]Kind{
+	"CreateTableStatement":            Table,
+	"CreateExternalTableStatement":    Table,
+	"CreateViewStatement":             View,
+	"CreateMaterializedViewStatement": View,
+	"CreateFunctionStatement":         Function,
+	"CreateTableFunctionStatement":    TableFunction,
+	"CreateProcedureStatement":        Procedure,
+}
+
+// Definition is one CREATE statement.
+type Definition struct {
+	Kind Kind
+	Name string
+	File *File
+	Node *syntax.Node
+	Path *syntax.Node // the name
+}
+
+// Define returns what a statement defines, or nil.
+func Define(file *File, statement *syntax.Node) *Definition {
+	kind, ok := definitionKinds[statement.Kind]
+	if !ok {
+		return nil
+	}
+	path := statement.Child("PathExpression")
+	if declaration := statement.Child("FunctionDeclaration"); declaration != nil {
+		path = declaration.Child("PathExpression")
+	}
+	return &Definition{Kind: kind, Name: Name(path), File: file, Node: statement, Path: path}
+}
+
+// IsRoutine reports whether the definition is of a function or procedure.
+func (d *Definition) IsRoutine() bool { return d.Kind >= Function }
+
+// Pos returns the place of the name.
+func (d *Definition) Pos() suite.Pos { return d.File.Origin(d.Path.Start) }
+
+// Query returns the query of a view, a table function or a CREATE TABLE AS, and otherwise nil.
+func (d *Definition) Query() *syntax.Node { return d.Node.Child("Query") }
+
+// ListsColumns reports whether a view or table names its columns apart from its query.
+func (d *Definition) ListsColumns() bool {
+	return d.Node.Child("ColumnWithOptionsList") != nil || d.Node.Child("TableElementList") != nil
+}
+
+// Parameters returns a routine's FunctionParameters node.
+func (d *Definition) Parameters() *syntax.Node { return d.Path.Parent.Child("FunctionParameters") }

@@ -1,0 +1,57 @@
+package source
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/bqproof/bqproof/internal/syntax"
+)
+
+// Patch is a set of edits to a text. An edit that lies inside a replaced span has no effect.
+type Patch struct {
+	text  string
+	edits []edit
+}
+
+type edit struct {
+	syntax.Span
+	text string
+}
+
+// NewPatch starts a patch without edits.
+func NewPatch(text string) *Patch { return &Patch{text: text} }
+
+// Clone returns a patch that can be edited further without changing p.
+func (p *Patch) Clone() *Patch { return &Patch{p.text, slices.Clone(p.edits)} }
+
+// Replace puts text in place of a span.
+func (p *Patch) Replace(span syntax.Span, text string) { p.edits = append(p.edits, edit{span, text}) }
+
+// Insert puts text at an offset, after what was inserted there before.
+func (p *Patch) Insert(offset int, text string) { p.Replace(syntax.Span{Start: offset, End: offset}, text) }
+
+// Text returns a span with the edits inside it made.
+func (p *Patch) Text(span syntax.Span) string {
+	var inside []edit
+	for _, e := range p.edits {
+		if span.Start <= e.Start && e.End <= span.End {
+			inside = append(inside, e)
+		}
+	}
+	// At one offset, insertions come first, and then the widest replacement.
+	slices.SortStableFunc(inside, func(a, b edit) int {
+		return cmp.Or(a.Start-b.Start, min(a.End-a.Start, 1)-min(b.End-b.Start, 1), b.End-a.End)
+	})
+	var result strings.Builder
+	done := span.Start
+	for _, e := range inside {
+		if e.Start >= done {
+			result.WriteString(p.text[done:e.Start])
+			result.WriteString(e.text)
+			done = e.End
+		}
+	}
+	result.WriteString(p.text[done:span.End])
+	return result.String()
+}

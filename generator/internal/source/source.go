@@ -1,0 +1,126 @@
+// Package source reads users' SQL: its statements, what they define and what they refer to, all at exact positions.
+package source
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/dialect"
+	"github.com/bqproof/bqproof/internal/sqlerr"
+	"github.com/bqproof/bqproof/internal/syntax"
+)
+
+// File is parsed SQL, and where it came from.
+type File struct {
+	Text string
+	Root *syntax.Node // nil if Err is set
+	Err  error
+	// Origin gives the place in the user's file of an offset in Text.
+	Origin func(offset int) suite.Pos
+}
+
+// Statements returns the top-level statements.
+func (f *File) Statements() []*syntax.Node {
+	if list := f.Root.Child("StatementList"); list != nil {
+		return list.Children
+	}
+	return nil
+}
+
+// PosOf returns the place of an error in the text that begins at an offset.
+func (f *File) PosOf(err error, start int) suite.Pos {
+	if located, ok := errors.AsType[*sqlerr.Located](err); ok {
+		start += located.Offset
+	}
+	return f.Origin(start)
+}
+
+// Parser parses each distinct text once. Its zero value is ready.
+type Parser struct {
+	trees map[string]tree
+}
+
+type tree struct {
+	root *syntax.Node
+	err  error
+}
+
+// Parse parses a user's SQL.
+func (p *Parser) Parse(sql *suite.SQL) *File { return p.Derived(sql.Text, sql.At) }
+
+// Made parses SQL of our own making, all of which stands for one place in a suite.
+func (p *Parser) Made(text string, pos suite.Pos) *File {
+	return p.Derived(text, func(int) suite.Pos { return pos })
+}
+
+// Derived parses text whose offsets origin can trace.
+func (p *Parser) Derived(text string, origin func(offset int) suite.Pos) *File {
+	parsed, ok := p.trees[text]
+	if !ok {
+		parsed.root, parsed.err = dialect.Parse(text)
+		if p.trees == nil {
+			p.trees = map[string]tree{}
+		}
+		p.trees[text] = parsed
+	}
+	return &File{Text: text, Root: parsed.root, Err: parsed.err, Origin: origin}
+}
+
+// Expression parses one expression, and returns its node unless the file has an error.
+func (p *Parser) Expression(sql *suite.SQL) (*File, *syntax.Node) {
+	const opening = "SET _ = "
+	file := p.Derived(opening+sql.Text, func(offset int) suite.Pos { return sql.At(max(offset-len(opening), 0)) })
+	if file.Err == nil && len(file.Statements()) != 1 {
+		file.Err = errors.New("want one expression, but got several statements")
+	}
+	if file.Err != nil {
+		return file, nil
+	}
+	return file, file.Statements()[0].Children[1]
+}
+
+var laterCreate = regexp.MustCompile(`(?i);[^\n]*\n(?:\s*(?:--|#)[^\n]*\n)*\s*?(?m:^)(CREATE\b)`)
+
+// Pieces parses a file of definitions. One with a syntax error is cut before each CREATE
+// that opens a line, and parsed piece by piece, so that the error spoils only its own definition.
+func (p *Parser) Pieces(sql *suite.SQL) []*File {
+	whole := p.Parse(sql)
+	if whole.Err == nil {
+		return []*File{whole}
+	}
+	cuts := []int{0}
+	for _, match := range laterCreate.FindAllStringSubmatchIndex(sql.Text, -1) {
+		cuts = append(cuts, match[2])
+	}
+	cuts = append(cuts, len(sql.Text))
+	var pieces []*File
+	for i, start := range cuts[:len(cuts)-1] {
+		pieces = append(pieces, p.Derived(sql.Text[start:cuts[i+1]], func(offset int) suite.Pos { return sql.At(start + offset) }))
+	}
+	if !slices.ContainsFunc(pieces, func(piece *File) bool { return piece.Err != nil }) {
+		return []*File{whole}
+	}
+	return pieces
+}
+
+// Name returns the dotted name of a PathExpression.
+func Name(path *syntax.Node) string { return strings.Join(path.Path(), ".") }
+
+// Has reports whether the parser noted a flag, such as "is_temp", on the node.
+func Has(node *syntax.Node, flag string) bool { return node != nil && strings.Contains(node.Detail, flag) }
+
+// IsRecursive reports whether a Query opens with WITH RECURSIVE.
+func IsRecursive(query *syntax.Node) bool { return Has(query.Child("WithClause"), "recursive") }
+
+// Contains reports whether node, or a node inside it, is of the kind.
+func Contains(node *syntax.Node, kind syntax.Kind) bool {
+	found := false
+	node.Walk(func(n *syntax.Node) bool {
+		found = found || n.Kind == kind
+		return !found
+	})
+	return found
+}
