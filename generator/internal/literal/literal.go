@@ -20,8 +20,6 @@ type Writer struct {
 	// Expression seals a !sql value and returns it with its type, coerced to target unless that is nil.
 	// It reports its own problems, and then returns a nil type.
 	Expression func(sql *suite.SQL, target *value.Type) (string, *value.Type)
-	// Computed is set once an expression has been written, which unlike a literal can fail when it runs.
-	Computed bool
 }
 
 // slot is the place that a value must fill.
@@ -75,14 +73,13 @@ func (w *Writer) write(sql *strings.Builder, node, defaults *suite.Node, at *slo
 		w.writeNull(sql, node, at)
 	case node.Kind == suite.Expression:
 		text, _ := w.Expression(node.SQL(), at.typ)
-		w.Computed = true
 		sql.WriteString(text)
 	case kind == value.Array:
 		w.writeArray(sql, embeddedJSON(node), at)
 	case kind == value.Struct:
 		w.writeStruct(sql, embeddedJSON(node), defaults, at)
 	default:
-		v, err := read(node, at.typ)
+		v, err := Read(node, at.typ)
 		if err == nil {
 			err = checkConstraints(v, at.constraints)
 		}
@@ -107,11 +104,23 @@ func (w *Writer) writeNull(sql *strings.Builder, node *suite.Node, at *slot) {
 // embeddedJSON reads the JSON text that stands for an array or struct in a CSV cell. Any other node is returned as it is.
 func embeddedJSON(node *suite.Node) *suite.Node {
 	if node.Kind == suite.Scalar && (strings.HasPrefix(node.Text, "[") || strings.HasPrefix(node.Text, "{")) {
-		if parsed, problems := suite.ParseJSON(node.Text, node.Pos); len(problems) == 0 {
-			return parsed
+		if parsed, problems := suite.ParseJSON(node.Pos.File, node.Text); len(problems) == 0 && len(parsed) == 1 {
+			moveTo(parsed[0], node.Pos)
+			return parsed[0]
 		}
 	}
 	return node
+}
+
+func moveTo(node *suite.Node, pos suite.Pos) {
+	node.Pos = pos
+	for _, item := range node.Items {
+		moveTo(item, pos)
+	}
+	for i := range node.Fields {
+		node.Fields[i].Pos = pos
+		moveTo(node.Fields[i].Value, pos)
+	}
 }
 
 func (w *Writer) writeArray(sql *strings.Builder, node *suite.Node, at *slot) {

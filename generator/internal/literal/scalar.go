@@ -18,8 +18,8 @@ import (
 	"github.com/bqproof/bqproof/internal/value"
 )
 
-// read returns the value of type t that a node spells. The type is neither an array nor a struct, and the node is not !sql.
-func read(node *suite.Node, t *value.Type) (value.Value, error) {
+// Read returns the value of type t that a node spells. The type is neither an array nor a struct, and the node is not !sql.
+func Read(node *suite.Node, t *value.Type) (value.Value, error) {
 	switch {
 	case t.Kind == value.JSON && node.Kind != suite.Scalar:
 		document, err := jsonDocument(node)
@@ -40,9 +40,6 @@ func read(node *suite.Node, t *value.Type) (value.Value, error) {
 	}
 	return v, nil
 }
-
-// Timestamp reads an instant, which is in UTC unless it names a zone.
-func Timestamp(node *suite.Node) (value.Value, error) { return read(node, value.TimestampType) }
 
 func readText(text string, t *value.Type) (value.Value, error) {
 	switch t.Kind {
@@ -133,7 +130,7 @@ func readRange(node *suite.Node, t *value.Type) (value.Value, error) {
 			return value.Value{}, fmt.Errorf("a range has start and end, but no %q", field.Name)
 		}
 		if field.Value.Kind != suite.Null {
-			bound, err := read(field.Value, t.Elem)
+			bound, err := Read(field.Value, t.Elem)
 			if err != nil {
 				return value.Value{}, err
 			}

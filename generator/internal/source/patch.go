@@ -55,3 +55,9 @@ func (p *Patch) Text(span syntax.Span) string {
 	result.WriteString(p.text[done:span.End])
 	return result.String()
 }
+
+// Overwrite is Replace for text that was made from the span with its edits, which it drops.
+func (p *Patch) Overwrite(span syntax.Span, text string) {
+	p.edits = slices.DeleteFunc(p.edits, func(e edit) bool { return span.Start <= e.Start && e.End <= span.End && e.End > span.Start })
+	p.Replace(span, text)
+}

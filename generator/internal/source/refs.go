@@ -56,6 +56,7 @@ const (
 	alias binding = iota
 	cte
 	argument
+	fromClause // marks where the aliases of the innermost FROM begin
 )
 
 // scope is a list of the visible names, innermost first. Nil is empty.
@@ -69,6 +70,17 @@ func (s *scope) with(b binding, name string) *scope { return &scope{b, name, s} 
 
 func (s *scope) has(b binding, name string) bool {
 	return s != nil && (s.binding == b && strings.EqualFold(s.name, name) || s.outer.has(b, name))
+}
+
+// withoutSiblings drops the aliases of the innermost FROM, which its subqueries cannot see.
+func (s *scope) withoutSiblings() *scope {
+	switch {
+	case s == nil || s.binding == fromClause:
+		return s
+	case s.binding == alias:
+		return s.outer.withoutSiblings()
+	}
+	return s.outer.withoutSiblings().with(s.binding, s.name)
 }
 
 type scanner struct{ refs []Ref }
@@ -92,6 +104,9 @@ func (s *scanner) scan(node *syntax.Node, visible *scope) *scope {
 	switch node.Kind {
 	case "Query", "FromQuery", "FromClause", "Join", "ParenthesizedJoin", "PipeJoin", "PipeWith", "PipeCall", "PipeAs":
 		inner := visible
+		if node.Kind == "FromClause" {
+			inner = inner.with(fromClause, "")
+		}
 		for _, child := range node.Children {
 			inner = s.scan(child, inner)
 		}
@@ -114,7 +129,11 @@ func (s *scanner) scan(node *syntax.Node, visible *scope) *scope {
 	case "MergeStatement":
 		using := node.Children[slices.IndexFunc(node.Children, isTableExpression)]
 		s.scanChildren(node, withAlias(s.scan(using, visible), node), using)
-	case "TablePathExpression", "TableSubquery", "TVF":
+	case "TableSubquery", "TVF":
+		s.scanChildren(node, visible.withoutSiblings(), nil)
+		s.addTable(node, visible)
+		return withAlias(visible, node)
+	case "TablePathExpression":
 		s.scanChildren(node, visible, nil)
 		s.addTable(node, visible)
 		return withAlias(visible, node)

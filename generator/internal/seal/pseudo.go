@@ -1,0 +1,166 @@
+package seal
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bqproof/bqproof/generator/internal/names"
+	"github.com/bqproof/bqproof/generator/internal/source"
+	"github.com/bqproof/bqproof/internal/syntax"
+	"github.com/bqproof/bqproof/internal/value"
+)
+
+// A fixture holds each pseudo-column in an ordinary column, its stand-in. A query sees only the stand-ins that it
+// names, and there they are kept out of * and of the row's struct.
+
+func standIns(t *table) (columns []string) {
+	if t.shape == nil || t.real != "" {
+		return nil
+	}
+	for _, column := range heldColumns(t.shape) {
+		if column.Pseudo {
+			columns = append(columns, names.StandIn(column.Name))
+		}
+	}
+	return columns
+}
+
+// withoutStandIns hides a relation's stand-ins, but for those exposed.
+func withoutStandIns(t *table, relation string, exposed []string) string {
+	hidden := slices.DeleteFunc(standIns(t), func(column string) bool { return slices.Contains(exposed, column) })
+	if len(hidden) == 0 {
+		return relation
+	}
+	return "(SELECT * EXCEPT (" + strings.Join(hidden, ", ") + ") FROM " + relation + ")"
+}
+
+func isPseudoName(node *syntax.Node) bool {
+	return node.Kind == "Identifier" && names.PseudoType(node.Detail) != nil
+}
+
+// heldBy returns the stand-in that holds a pseudo-column.
+func heldBy(pseudo string) string {
+	if strings.EqualFold(pseudo, names.PartitionDate) {
+		pseudo = names.PartitionTime
+	}
+	return names.StandIn(pseudo)
+}
+
+// exposePseudoColumns renames the pseudo-columns in a piece, and returns the stand-ins that each table reference must show.
+func (r rewriter) exposePseudoColumns() map[*syntax.Node][]string {
+	var mentions []*syntax.Node
+	r.node.Walk(func(node *syntax.Node) bool {
+		if isPseudoName(node) {
+			mentions = append(mentions, node)
+		}
+		return node.Kind != "PartitionBy" || node.Parent != r.node
+	})
+	if len(mentions) == 0 {
+		return nil
+	}
+
+	exposed := map[*syntax.Node][]string{}
+	var stars []*syntax.Node
+	hidden := map[*syntax.Node][]string{}
+	readsReal := false
+	for _, ref := range r.refs {
+		var t *table
+		if ref.Kind == source.Read {
+			t = r.table(ref.Name, r.pos(ref.Path))
+		}
+		if t == nil {
+			continue
+		}
+		readsReal = readsReal || t.real != ""
+		owner := ownerOf(ref.Site())
+		shown := slices.DeleteFunc(standIns(t), func(column string) bool {
+			return !slices.ContainsFunc(mentions, func(m *syntax.Node) bool {
+				return heldBy(m.Detail) == column && owner.Start <= m.Start && m.End <= owner.End
+			})
+		})
+		if len(shown) == 0 {
+			continue
+		}
+		exposed[ref.Path] = shown
+		for _, star := range r.hideFromRow(ref.Site(), shown) {
+			if hidden[star] == nil {
+				stars = append(stars, star)
+			}
+			hidden[star] = append(hidden[star], shown...)
+		}
+	}
+	if readsReal {
+		if len(exposed) > 0 {
+			r.Refuse(r.pos(mentions[0]), "one statement reads pseudo-columns with both live tables and fixtures")
+		}
+		return nil
+	}
+	for _, star := range stars {
+		r.except(star, hidden[star])
+	}
+	for _, mention := range mentions {
+		r.renamePseudoColumn(mention)
+	}
+	return exposed
+}
+
+// ownerOf returns the part of the tree that can name the columns of a FROM item.
+func ownerOf(site *syntax.Node) *syntax.Node {
+	owner := site
+	for owner.Parent != nil && owner.Kind != "Select" && owner.Kind != "Query" && !strings.HasSuffix(string(owner.Kind), "Statement") {
+		owner = owner.Parent
+	}
+	if owner.Kind == "Select" && owner.Parent.Kind == "Query" {
+		last := owner.Parent.Children[len(owner.Parent.Children)-1]
+		return &syntax.Node{Kind: "Select", Span: syntax.Span{Start: owner.Start, End: last.End}, Children: owner.Children}
+	}
+	return owner
+}
+
+// hideFromRow keeps stand-ins out of references to a FROM item's whole row, and returns the stars that would expand them.
+func (r rewriter) hideFromRow(site *syntax.Node, columns []string) (stars []*syntax.Node) {
+	owner, alias := ownerOf(site), source.AliasOf(site)
+	if owner.Kind == "Query" || site.Child("PivotClause") != nil || site.Child("UnpivotClause") != nil {
+		r.Refuse(r.pos(site), "pseudo-columns are read through pipe syntax, PIVOT or UNPIVOT; select them in a subquery first")
+	}
+	owner.Walk(func(node *syntax.Node) bool {
+		switch {
+		case node.Kind == "Star" || node.Kind == "StarWithModifiers":
+			if list := node.Parent.Parent; node.Parent.Kind == "SelectColumn" && slices.Contains(owner.Children, list) {
+				stars = append(stars, node)
+			}
+		case node.Kind != "PathExpression" || len(node.Children) != 1 || !strings.EqualFold(node.Children[0].Detail, alias):
+		case node.Parent.Kind == "DotStar" || node.Parent.Kind == "DotStarWithModifiers":
+			stars = append(stars, node.Parent)
+		case node.Parent.Kind != "TablePathExpression" && !slices.ContainsFunc(r.refs, func(ref source.Ref) bool { return ref.Path == node }):
+			row := "(SELECT AS STRUCT " + value.QuoteName(alias) + ".* EXCEPT (" + strings.Join(columns, ", ") + "))"
+			r.replaceNamed(node, node.Span, row, node.Children[0].Detail)
+		}
+		return true
+	})
+	return stars
+}
+
+func (r rewriter) except(star *syntax.Node, columns []string) {
+	slices.Sort(columns)
+	list := strings.Join(slices.Compact(columns), ", ")
+	modifiers := star.Child("StarModifiers")
+	switch except := modifiers.Child("StarExceptList"); {
+	case except != nil:
+		r.patch.Insert(except.Children[0].Start, list+", ")
+	case modifiers != nil:
+		r.patch.Insert(modifiers.Start, " EXCEPT ("+list+") ")
+	default:
+		r.patch.Insert(star.End, " EXCEPT ("+list+")")
+	}
+}
+
+func (r rewriter) renamePseudoColumn(mention *syntax.Node) {
+	path := mention.Parent
+	if path.Kind != "PathExpression" || !strings.EqualFold(mention.Detail, names.PartitionDate) {
+		r.patch.Replace(mention.Span, names.StandIn(mention.Detail))
+		return
+	}
+	qualifier := r.file.Text[path.Start:mention.Start]
+	r.replaceNamed(path, path.Span, "DATE("+qualifier+heldBy(mention.Detail)+", 'UTC')", names.StandIn(mention.Detail))
+}

@@ -1,0 +1,183 @@
+package seal
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"github.com/bqproof/bqproof/generator/internal/compare"
+	"github.com/bqproof/bqproof/generator/internal/literal"
+	"github.com/bqproof/bqproof/generator/internal/names"
+	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/ir"
+	"github.com/bqproof/bqproof/internal/value"
+)
+
+// largeRows is the size in bytes from which rows that may be read from several places are written once, as a function.
+const largeRows = 2000
+
+type sharedRowsKey struct {
+	data     *suite.Data
+	defaults *suite.Node
+	shape    *ir.Table
+}
+
+// chunksQuery returns a self-contained query for some of a table's rows. If it may be repeated, large rows are written apart.
+func (w *World) chunksQuery(t *table, chunks []chunk, repeated bool) string {
+	var queries []string
+	for _, c := range joinLists(chunks) {
+		if c.data.SQL != nil {
+			queries = append(queries, w.sqlChunk(t, c))
+			continue
+		}
+		computed, problems := w.computed, len(w.Problems)
+		key := sharedRowsKey{c.data, c.defaults, t.shape}
+		rows, known := w.sharedRows[key]
+		if !known || !c.shared {
+			rows = w.listChunk(t, c)
+		}
+		constant := w.computed == computed
+		if c.shared && constant && len(w.Problems) == problems {
+			w.sharedRows.set(key, rows)
+		}
+		if constant && (c.shared || repeated) && len(rows.Array) > largeRows {
+			rows.Array = w.need(w.function("the rows of "+t.key, false, "() AS ("+rows.Array+")")) + "()"
+		}
+		queries = append(queries, rows.Query())
+	}
+	return strings.Join(queries, "\nUNION ALL ")
+}
+
+// joinLists joins neighbouring lists of rows, so that the SQL has no long chain of UNION ALL. It returns at least one chunk.
+func joinLists(chunks []chunk) []chunk {
+	if len(chunks) == 0 {
+		return []chunk{{data: &suite.Data{}}}
+	}
+	joined := slices.Clone(chunks[:1])
+	for _, c := range chunks[1:] {
+		if last := &joined[len(joined)-1]; last.data.SQL == nil && c.data.SQL == nil && last.defaults == c.defaults {
+			last.rows, last.shared = slices.Concat(last.rows, c.rows), false
+		} else {
+			joined = append(joined, c)
+		}
+	}
+	return joined
+}
+
+func (w *World) listChunk(t *table, c chunk) literal.Rows {
+	rows := slices.Clone(c.rows)
+	if w.Shuffle != 0 {
+		random := rand.New(rand.NewPCG(w.Shuffle, uint64(len(rows))))
+		random.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
+	}
+	header := c.data.Header
+	if t.shape.Columns[len(t.shape.Columns)-1].Pseudo {
+		header = nil
+		for i, row := range rows {
+			rows[i] = datesAsTimes(row)
+		}
+		c.defaults = datesAsTimes(c.defaults)
+	}
+	return w.Values.Rows(rows, literal.Table{
+		Name: t.key, Columns: heldColumns(t.shape), Defaults: c.defaults, Header: header,
+		Stored: t.fixture.find(func(d *suite.Data) bool { return d.Stored }).Stored,
+	})
+}
+
+// datesAsTimes moves a row's _PARTITIONDATE to _PARTITIONTIME, unless it has both.
+func datesAsTimes(row *suite.Node) *suite.Node {
+	if row == nil || fieldIndex(row, names.PartitionDate) < 0 {
+		return row
+	}
+	date := row.Fields[fieldIndex(row, names.PartitionDate)].Value
+	if row = withField(row, names.PartitionDate, nil); fieldIndex(row, names.PartitionTime) >= 0 {
+		return row
+	}
+	return withField(row, names.PartitionTime, date)
+}
+
+// fixtureQuery analyzes the sql of table data.
+func (w *World) fixtureQuery(sql *suite.SQL) *piece {
+	p := &piece{}
+	w.asSuite(func() {
+		file := w.Parser.Parse(sql)
+		switch statements := file.Statements(); {
+		case file.Err != nil:
+			w.fail(file.PosOf(file.Err, 0), file.Err)
+		case len(statements) != 1 || statements[0].Kind != "QueryStatement":
+			w.Problems.Addf(sql.Pos, "the sql of table data must be one query")
+		case w.openQueries[sql]:
+			w.Problems.Addf(sql.Pos, "the sql of table data cannot read its own table")
+		default:
+			w.openQueries.set(sql, true)
+			defer delete(w.openQueries, sql)
+			p = newPiece(file, statements[0], surroundings{})
+			w.analyze(p)
+		}
+	})
+	return p
+}
+
+// DataQuery seals the sql of table data as a self-contained query. Its Columns are nil if it has a mistake.
+func (w *World) DataQuery(sql *suite.SQL) *Query {
+	p := w.fixtureQuery(sql)
+	if p.description == nil {
+		return &Query{Body: "broken"}
+	}
+	w.computed++
+	w.openQueries.set(sql, true)
+	defer delete(w.openQueries, sql)
+	reads, query := w.tempReads, p.node.Child("Query")
+	guard := recursionGuard(query)
+	body := w.rewrite(p, guard).Text(query.Span)
+	if guard != nil {
+		body = "SELECT * FROM " + w.materialize(body)
+	}
+	if p.description.ValueTable {
+		body = "SELECT * FROM (" + body + ")"
+	}
+	if w.tempReads == reads {
+		w.Inputs = append(w.Inputs, "ARRAY(SELECT AS STRUCT * FROM ("+body+"))")
+	}
+	return &Query{Columns: p.description.Columns, Body: body, Pos: sql.Pos}
+}
+
+// sqlChunk returns a fixture's query with the table's columns, in their order and types.
+func (w *World) sqlChunk(t *table, c chunk) string {
+	query := w.DataQuery(c.data.SQL)
+	held := literal.Fields(heldColumns(t.shape))
+	given := value.StructOf(query.Columns...)
+	if given.String() == value.StructOf(held...).String() && !t.shape.Columns[len(t.shape.Columns)-1].Pseudo {
+		return "SELECT * FROM (" + query.Body + ")"
+	}
+	for _, column := range query.Columns {
+		if value.StructOf(held...).FieldIndex(column.Name) < 0 {
+			w.Problems.Addf(c.data.SQL.Pos, "%s", literal.NoSuch("column", column.Name, t.key, held))
+		}
+	}
+	items := make([]string, len(held))
+	for i, column := range held {
+		name := value.QuoteName(column.Name)
+		switch source := given.FieldIndex(column.Name); {
+		case column.Name == names.TableSuffix && c.suffix != nil:
+			items[i] = value.QuoteString(*c.suffix)
+		case source >= 0:
+			items[i] = compare.Align("_q."+value.QuoteName(sealedName(column.Name)), given.Fields[source].Type, column.Type, column.Name)
+		case c.defaults != nil && fieldIndex(c.defaults, column.Name) >= 0:
+			items[i] = w.Values.Typed(c.defaults.Fields[fieldIndex(c.defaults, column.Name)].Value, column.Type, "column "+name)
+		default:
+			items[i] = fmt.Sprintf("CAST(NULL AS %s)", column.Type)
+		}
+		items[i] += " AS " + value.QuoteName(sealedName(column.Name))
+	}
+	return fmt.Sprintf("SELECT %s FROM (%s) AS _q", strings.Join(items, ", "), query.Body)
+}
+
+// sealedName returns a column's name in sealed SQL.
+func sealedName(column string) string {
+	if names.PseudoType(column) != nil {
+		return names.StandIn(column)
+	}
+	return column
+}

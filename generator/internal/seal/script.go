@@ -1,0 +1,294 @@
+package seal
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bqproof/bqproof/generator/internal/source"
+	"github.com/bqproof/bqproof/internal/script"
+	"github.com/bqproof/bqproof/internal/sqlerr"
+	"github.com/bqproof/bqproof/internal/syntax"
+	"github.com/bqproof/bqproof/internal/value"
+)
+
+// Observer turns a query into the expression that judges its result.
+type Observer struct {
+	Judge func(*Query) string
+	// Variable takes the expression's value, each time that a query which may be the last one runs.
+	Variable string
+}
+
+// Script is a sealed script.
+type Script struct {
+	// Block is the script as one BEGIN block, without a semicolon.
+	Block string
+	// Sole is set if the script comes down to one query, which has been passed to the Observer.
+	Sole *Query
+	// Settings are the system variables that it sets, with their @@.
+	Settings []string
+	// Transaction is set if it may leave a transaction open.
+	Transaction bool
+}
+
+// run is what the parts of one script share, inlined procedures included.
+type run struct {
+	Script
+	observer  Observer
+	observing bool
+	// conditional counts the branches and loops around the statement at hand.
+	conditional int
+	statements  int
+	lastQuery   *Query
+}
+
+// scriptSealer seals a script, a procedure's body, or the text of EXECUTE IMMEDIATE.
+type scriptSealer struct {
+	*World
+	*run
+	around surroundings
+	file   *source.File
+	patch  *source.Patch
+	// prefix renames variables and labels, and is "" where they keep their names.
+	prefix string
+	// exit labels the block that RETURN leaves.
+	exit string
+}
+
+// Script seals a step's SQL. With a nil Observer.Judge, queries run for their errors alone.
+func (w *World) Script(file *source.File, observer Observer) *Script {
+	r := &run{observer: observer}
+	if file.Err == nil {
+		_, file.Err = script.Build(file.Text, file.Root)
+	}
+	if file.Err != nil {
+		w.fail(file.PosOf(file.Err, 0), file.Err)
+		return &r.Script
+	}
+	s := &scriptSealer{World: w, run: r, around: surroundings{parameters: w.parameters}, file: file, patch: source.NewPatch(file.Text)}
+
+	// A query before the last unconditional one cannot give the result, unless the script may return early.
+	statements, first := file.Statements(), 0
+	for i, statement := range statements {
+		if statement.Kind == "QueryStatement" && !source.Contains(file.Root, "ReturnStatement") {
+			first = i
+		}
+	}
+	var block strings.Builder
+	for i, statement := range statements {
+		r.observing = observer.Judge != nil && i >= first
+		if sql := s.statement(statement); sql != "" {
+			block.WriteString(sql + ";\n")
+		}
+	}
+	r.Block = s.labelled("BEGIN\n" + block.String() + "END")
+	if r.statements == 1 {
+		r.Sole = r.lastQuery
+	}
+	return &r.Script
+}
+
+func (s *scriptSealer) labelled(block string) string {
+	if s.exit == "" {
+		return block
+	}
+	return s.exit + ": " + block
+}
+
+// statement returns a statement sealed, after any that must precede it, or "" if nothing is left of it.
+func (s *scriptSealer) statement(node *syntax.Node) string {
+	outer := s.TakePrelude()
+	sql := s.sealStatement(node)
+	statements := s.TakePrelude()
+	s.prelude = outer
+	if len(statements) > 0 && node.Kind == "VariableDeclaration" {
+		s.Refuse(s.file.Origin(node.Start), "DECLARE reads a recursive view, or calls a function that reads a written table; use SET")
+	}
+	if sql == "" {
+		return ""
+	}
+	statements = append(statements, sql)
+	s.statements += len(statements)
+	return strings.Join(statements, ";\n")
+}
+
+func (s *scriptSealer) sealStatement(node *syntax.Node) string {
+	switch node.Kind {
+	case "BeginEndBlock":
+		s.parts(node)
+	case "IfStatement", "CaseStatement", "WhileStatement", "RepeatStatement", "ForInStatement":
+		s.conditional++
+		s.parts(node)
+		s.conditional--
+	case "BreakStatement", "ContinueStatement", "RaiseStatement":
+		s.parts(node)
+	case "ReturnStatement":
+		// Left alone it would end the whole generated script, and with no report.
+		if s.exit == "" {
+			s.exit = s.NewName("exit")
+		}
+		return "LEAVE " + s.exit
+	case "VariableDeclaration":
+		s.declare(node)
+	case "SingleAssignment", "AssignmentFromStruct":
+		s.assign(node)
+	case "SystemVariableAssignment":
+		return s.setSystemVariable(node)
+	case "CallStatement":
+		return s.call(node)
+	case "ExecuteImmediateStatement":
+		return s.execute(node)
+	default:
+		return s.sqlStatement(node)
+	}
+	return s.patch.Text(node.Span)
+}
+
+// parts seals the labels, conditions and statements of a control statement or of one of its clauses.
+func (s *scriptSealer) parts(node *syntax.Node) {
+	variables := s.around.variables
+	defer func() { s.around.variables = variables }()
+	for _, child := range node.Children {
+		switch child.Kind {
+		case "StatementList":
+			if node.Kind == "ExceptionHandler" {
+				s.patch.Insert(child.Start, "\nIF REGEXP_CONTAINS(@@error.message, "+value.QuoteString(sqlerr.LocalPattern)+") THEN RAISE; END IF;\n")
+			}
+			s.list(child)
+		case "ElseifClauseList", "ElseifClause", "WhenThenClauseList", "WhenThenClause", "UntilClause", "ExceptionHandlerList", "ExceptionHandler":
+			s.parts(child)
+		case "Label":
+			s.renameLabel(node, child)
+		case "Identifier": // the variable of FOR, which is declared with its query
+		case "Query":
+			s.forQuery(node.Child("Identifier"), child)
+		default:
+			s.expression(child, conditionTypes[node.Kind])
+		}
+	}
+}
+
+var conditionTypes = map[syntax.Kind]*value.Type{
+	"IfStatement": value.BoolType, "ElseifClause": value.BoolType, "WhileStatement": value.BoolType, "UntilClause": value.BoolType,
+	"RaiseStatement": value.StringType,
+}
+
+func (s *scriptSealer) list(list *syntax.Node) {
+	variables := s.around.variables
+	for i, statement := range list.Children {
+		span, sql := statement.Span, s.statement(statement)
+		if sql == "" { // its semicolon goes too
+			if span.End = list.End; i+1 < len(list.Children) {
+				span.End = list.Children[i+1].Start
+			}
+		}
+		s.patch.Overwrite(span, sql)
+	}
+	s.around.variables = variables
+}
+
+func (s *scriptSealer) expression(node *syntax.Node, target *value.Type) *value.Type {
+	sql, t := s.sealExpression(s.file, node, s.around, target)
+	s.patch.Replace(node.Span, sql)
+	return t
+}
+
+func (s *scriptSealer) renameLabel(statement, label *syntax.Node) {
+	if s.prefix == "" {
+		return
+	}
+	written := label.Child("Identifier")
+	renamed := value.QuoteName(s.prefix + written.Detail)
+	s.patch.Replace(written.Span, renamed)
+	// The tree does not hold the label that may follow END.
+	closing := syntax.Span{Start: statement.End - (written.End - written.Start), End: statement.End}
+	if closing.Start > written.End && strings.EqualFold(closing.In(s.file.Text), written.In(s.file.Text)) &&
+		strings.TrimSpace(s.file.Text[closing.Start-1:closing.Start]) == "" {
+		s.patch.Replace(closing, renamed)
+	}
+}
+
+// addVariable declares a variable, and returns its name in sealed SQL. Its type is nil if that could not be found.
+func (s *scriptSealer) addVariable(name string, t *value.Type) string {
+	if t == nil {
+		s.Refuse(s.Case.Pos, "the type of the variable %s is not known; declare it, or give the live tables a schema", name)
+		t = value.Int64Type
+	}
+	v := variable{Field: value.Field{Name: name, Type: t}}
+	if s.prefix != "" {
+		v.sql = value.QuoteName(s.prefix + name)
+	}
+	s.around.variables = append(slices.Clip(s.around.variables), v)
+	return value.QuoteName(s.prefix + name)
+}
+
+func (s *scriptSealer) forQuery(name, query *syntax.Node) {
+	p := newPiece(s.file, query, s.around)
+	s.analyze(p)
+	s.patch.Replace(query.Span, s.rewrite(p, nil).Text(query.Span))
+	var row *value.Type
+	if p.description != nil {
+		row = value.StructOf(p.description.Columns...)
+	}
+	s.patch.Replace(name.Span, s.addVariable(name.Detail, row))
+}
+
+func (s *scriptSealer) declare(node *syntax.Node) {
+	var t *value.Type
+	for _, child := range node.Children[1:] {
+		if !strings.HasSuffix(string(child.Kind), "Type") {
+			if inferred := s.expression(child, t); t == nil {
+				t = inferred
+			}
+			continue
+		}
+		column, err := s.Column("", child.In(s.file.Text))
+		if t = column.Type; err != nil {
+			s.fail(s.file.Origin(child.Start), err)
+		}
+	}
+	for _, name := range node.Children[0].Children {
+		s.patch.Replace(name.Span, s.addVariable(name.Detail, t))
+	}
+}
+
+// variable renames a variable that is assigned to, and returns it.
+func (s *scriptSealer) variable(name *syntax.Node) variable {
+	v := findVariable(s.around.variables, name.Detail)
+	if v == nil {
+		s.fail(s.file.Origin(name.Start), undeclared(name.Detail))
+		return variable{Field: value.Field{Type: value.Int64Type}}
+	}
+	if v.sql != "" {
+		s.patch.Replace(name.Span, v.sql)
+	}
+	return *v
+}
+
+func (s *scriptSealer) assign(node *syntax.Node) {
+	targets := node.Children[0]
+	if targets.Kind == "Identifier" {
+		s.expression(node.Children[1], s.variable(targets).Type)
+		return
+	}
+	var fields []value.Field
+	for _, name := range targets.Children {
+		fields = append(fields, value.Field{Type: s.variable(name).Type})
+	}
+	s.expression(node.Children[1], value.StructOf(fields...))
+}
+
+func (s *scriptSealer) setSystemVariable(node *syntax.Node) string {
+	name := "@@" + strings.ToLower(source.Name(node.Children[0].Child("PathExpression")))
+	s.expression(node.Children[1], value.StringType)
+	switch name {
+	case "@@location": // only a script's first statement may set it
+		return ""
+	case "@@time_zone", "@@dataset_id", "@@dataset_project_id", "@@query_label", "@@reservation":
+		if !slices.Contains(s.Settings, name) {
+			s.Settings = append(s.Settings, name)
+		}
+	default:
+		s.Refuse(s.file.Origin(node.Start), "%s cannot be restored after the case", name)
+	}
+	return s.patch.Text(node.Span)
+}

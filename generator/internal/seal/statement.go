@@ -1,0 +1,117 @@
+package seal
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/bqproof/bqproof/generator/internal/source"
+	"github.com/bqproof/bqproof/internal/syntax"
+	"github.com/bqproof/bqproof/internal/value"
+)
+
+// sqlStatement seals a statement that is not control flow. A kind that is not listed here never reaches the script.
+func (s *scriptSealer) sqlStatement(node *syntax.Node) string {
+	if definition := source.Define(s.file, node); definition != nil && node.Kind != "CreateExternalTableStatement" {
+		return s.create(definition)
+	}
+	switch node.Kind {
+	case "QueryStatement":
+		if s.observing {
+			return s.observedQuery(node)
+		}
+		fallthrough
+	case "AssertStatement":
+		p := newPiece(s.file, node, s.around)
+		s.analyze(p)
+		return s.rewrite(p, recursionGuard(node.Child("Query"))).Text(node.Span)
+	case "InsertStatement", "UpdateStatement", "DeleteStatement", "MergeStatement", "TruncateStatement":
+		return s.write(node)
+	case "AlterTableStatement":
+		return s.alter(node)
+	case "BeginStatement":
+		s.Transaction = true
+		return node.In(s.file.Text)
+	case "CommitStatement", "RollbackStatement":
+		return node.In(s.file.Text)
+	case "CreateSchemaStatement", "AlterSchemaStatement": // a case's tables belong to no dataset
+		return ""
+	}
+	if strings.HasPrefix(string(node.Kind), "Drop") {
+		return s.drop(node)
+	}
+	return s.refuse(node)
+}
+
+func (s *scriptSealer) refuse(node *syntax.Node) string {
+	words := strings.Fields(node.In(s.file.Text))
+	s.Refuse(s.file.Origin(node.Start), "%s acts outside the case's tables", strings.ToUpper(strings.Join(words[:min(2, len(words))], " ")))
+	return ""
+}
+
+// observe seals a query that may give the script's result, and returns the expression that judges it.
+func (s *scriptSealer) observe(node *syntax.Node) (*Query, string) {
+	p := newPiece(s.file, node, s.around)
+	if s.analyze(p); !p.sound() {
+		return &Query{}, "NULL"
+	}
+	query := s.query(p)
+	return query, s.observer.Judge(query)
+}
+
+func (s *scriptSealer) observedQuery(node *syntax.Node) string {
+	query, judge := s.observe(node)
+	s.lastQuery = query
+	if query.Recursive == "" {
+		return fmt.Sprintf("SET %s = %s", s.observer.Variable, judge)
+	}
+	return fmt.Sprintf("CREATE OR REPLACE TEMP TABLE %s AS\n%sSELECT %s AS outcome;\nSET %s = (SELECT outcome FROM %[1]s)",
+		s.NewName("t"), query.Recursive, judge, s.observer.Variable)
+}
+
+// write seals DML, which then acts on a temp table.
+func (s *scriptSealer) write(node *syntax.Node) string {
+	path := node.Children[0]
+	if path.Kind != "PathExpression" {
+		return s.refuse(node)
+	}
+	pos := s.file.Origin(path.Start)
+	t, p := s.target(source.Name(path), pos), newPiece(s.file, node, s.around)
+	if t == nil {
+		s.analyze(p, broken)
+		return ""
+	}
+	s.analyze(p, t.standing)
+	patch := s.rewrite(p, recursionGuard(node.Child("Query")))
+	patch.Replace(path.Span, t.temp)
+	if node.Kind == "InsertStatement" || node.Kind == "TruncateStatement" {
+		t.fixture.hasRows = true
+	} else {
+		s.requireRows(t, pos)
+		if node.Child("Alias") == nil {
+			patch.Insert(path.End, " AS "+value.QuoteName(source.AliasOf(node)))
+		}
+	}
+	if len(standIns(t)) > 0 {
+		listInsertedColumns(patch, node, t)
+	}
+	return patch.Text(node.Span)
+}
+
+// listInsertedColumns gives a column list to each INSERT without one, which would otherwise take in the stand-ins.
+func listInsertedColumns(patch *source.Patch, statement *syntax.Node, t *table) {
+	var columns []string
+	for _, field := range rowType(t.shape).Fields {
+		columns = append(columns, value.QuoteName(field.Name))
+	}
+	list := " (" + strings.Join(columns, ", ") + ") "
+	statement.Walk(func(node *syntax.Node) bool {
+		switch {
+		case node.Child("ColumnList") != nil:
+		case node.Kind == "InsertStatement":
+			patch.Insert(node.Children[0].End, list)
+		case node.Kind == "MergeAction" && source.Has(node, "INSERT"):
+			patch.Insert(node.Start+len("INSERT"), list)
+		}
+		return true
+	})
+}

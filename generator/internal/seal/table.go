@@ -1,0 +1,242 @@
+package seal
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/bqproof/bqproof/generator/internal/names"
+	"github.com/bqproof/bqproof/generator/internal/source"
+	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/ir"
+	"github.com/bqproof/bqproof/internal/value"
+)
+
+// table is what a table's name means in a case. Its rows come from the first of real, temp, view and fixture that is set.
+type table struct {
+	origin
+	standing standing
+	shape    *ir.Table // nil unless it is typed
+
+	real    string // the name of a live table, as SQL
+	temp    string // the temp table that holds it, or for an argument, the CTE
+	view    *piece // its CREATE statement, if it is computed
+	fixture fixture
+
+	isTemporary bool // the script created it as a temp table
+	isMade      bool // the script created it
+	dropped     bool
+	written     bool      // at this step
+	before      *ir.Table // its shape when the step began, or nil if it did not exist
+}
+
+// origin is all that the suite says about a table. Any of the three may be nil.
+type origin struct {
+	key        string // the same however the name is spelt
+	supply     *supply
+	declared   *suite.Table
+	definition *source.Definition
+}
+
+func (w *World) origin(name string, pos suite.Pos) origin {
+	given, declared := pick(w, &w.supplies, name, pos), pick(w, &w.declared, name, pos)
+	defined := pick(w, &w.defines.tables, name, pos)
+	if defined.Value == nil {
+		defined = pick(w, &w.sources.tables, name, pos)
+	}
+	o := origin{cmp.Or(defined.Name, declared.Name, given.Name), given.Value, declared.Value, defined.Value}
+	for _, brief := range []string{given.Name, declared.Name, defined.Name} {
+		if brief == "" {
+			continue
+		}
+		earlier := w.spellings.get(brief, func() string { return name })
+		if !names.Compatible(w.Namespace.Complete(earlier), w.Namespace.Complete(name)) {
+			w.Problems.Addf(pos, "%s is ambiguous in case %q: it could stand for %s or %s; spell it in full", brief, w.Case.Name, earlier, name)
+		}
+		if len(name) > len(earlier) {
+			w.spellings[brief] = name
+		}
+	}
+	return o
+}
+
+func temporaryName(name string) (string, bool) {
+	if qualifier, rest, ok := strings.Cut(name, "."); ok && strings.EqualFold(qualifier, "_SESSION") {
+		return rest, true
+	}
+	return name, false
+}
+
+// madeTable returns the table or view that the script itself has created under a name, or nil.
+func (w *World) madeTable(name string, pos suite.Pos) *table {
+	if bare, _ := temporaryName(name); w.temporary[bare] != nil {
+		return w.temporary[bare]
+	}
+	return pick(w, &w.made, name, pos).Value
+}
+
+// table resolves and types a table, or returns nil if nothing in the case has that name.
+func (w *World) table(name string, pos suite.Pos) *table {
+	return w.tablesByName.get(name, func() *table {
+		if t := w.madeTable(name, pos); t != nil {
+			if t.definition != nil && t.temp == "" {
+				w.compute(t)
+			}
+			return t
+		}
+		if isWildcard(name) {
+			return w.wildcardTable(name, pos)
+		}
+		o := w.origin(name, pos)
+		live := o.supply == nil && w.isLive(name)
+		if o.key == "" && !live {
+			return nil
+		}
+		o.key = cmp.Or(o.key, name)
+		if o.supply != nil && w.step >= 0 {
+			o.supply.used = true
+		}
+		if t := w.stored[o.key]; t != nil {
+			return t
+		}
+		if o.supply != nil && w.Case.ReplayBy != nil && w.step >= 0 {
+			w.Unstored = append(w.Unstored, suite.Text{Value: name, Pos: pos})
+		}
+		return w.tablesByKey.get(o.key, func() *table {
+			t := &table{origin: o, fixture: w.fixture(o.supply, o.declared, w.wildcardEntries(name)...)}
+			if live {
+				t.real = w.Namespace.Real(name)
+			}
+			w.typeTable(t, pos)
+			return t
+		})
+	})
+}
+
+func (w *World) wildcardTable(name string, pos suite.Pos) *table {
+	f, found := w.wildcardFixture(name, pos)
+	t := &table{origin: origin{key: name}, fixture: f}
+	if w.isLive(name) && len(w.supplies.Find(name, w.Namespace)) == 0 {
+		t.real = w.Namespace.Real(name)
+	} else if !found {
+		return nil
+	}
+	w.typeTable(t, pos)
+	return t
+}
+
+// compute types a table by its CREATE statement.
+func (w *World) compute(t *table) {
+	definition := t.definition
+	t.shape, t.standing = nil, broken
+	if w.open[definition] {
+		w.fail(definition.Pos(), fmt.Errorf("%s depends on itself", definition.Name))
+		return
+	}
+	w.open[definition] = true
+	defer delete(w.open, definition)
+
+	p := w.definitionPiece(definition)
+	w.analyze(p)
+	if definition.Query() != nil {
+		t.view = p
+	}
+	switch {
+	case p.blind:
+		t.standing = opaque
+	case p.description != nil:
+		shape := *p.description.Table
+		shape.Name, shape.View = t.key, ""
+		t.shape, t.standing = w.shape(shape), typed
+	}
+}
+
+// definitionPiece is a CREATE TABLE or CREATE VIEW, with the table that LIKE names among its references.
+func (w *World) definitionPiece(definition *source.Definition) *piece {
+	p := newPiece(definition.File, definition.Node, surroundings{})
+	for path := range definition.Node.ChildrenOf("PathExpression") {
+		if path != definition.Path {
+			p.refs = append(p.refs, source.Ref{Kind: source.Read, Name: source.Name(path), Path: path})
+		}
+	}
+	return p
+}
+
+// relation returns what reads a table in FROM, with its stand-ins for pseudo-columns. With ctes nil, it is self-contained.
+func (w *World) relation(t *table, ctes *cteList, pos suite.Pos) string {
+	switch {
+	case t.standing == broken:
+		return "broken"
+	case t.real != "":
+		return t.real
+	}
+	w.requireRows(t, pos)
+	switch {
+	case t.temp != "":
+		w.tempReads++
+		return t.temp
+	case ctes != nil && ctes.names[t] != "":
+		return ctes.names[t]
+	}
+
+	var query string
+	if t.view != nil {
+		recursive := source.IsRecursive(t.definition.Query())
+		if recursive || ctes != nil && ctes.recursive && source.Contains(t.view.node, "WithClause") {
+			return ctes.remember(t, w.materializeView(t))
+		}
+		query = w.viewQuery(t, ctes)
+	} else {
+		query = w.chunksQuery(t, t.fixture.current, ctes == nil)
+	}
+	if ctes == nil {
+		return "(" + query + ")"
+	}
+	return ctes.add(w, t, query)
+}
+
+func (w *World) requireRows(t *table, pos suite.Pos) {
+	if t.view == nil && !t.fixture.hasRows {
+		w.Problems.Addf(pos, "table %s has a schema but no rows in case %q (%s); give it rows, or [] for none", t.key, w.Case.Name, w.Case.Pos)
+	}
+}
+
+func (w *World) viewQuery(t *table, ctes *cteList) string {
+	return t.withListedColumns(w.rewrite(t.view, ctes).Text(t.definition.Query().Span))
+}
+
+// withListedColumns gives a query the names and types that its table's definition lists.
+func (t *table) withListedColumns(query string) string {
+	if !t.definition.ListsColumns() || t.shape == nil {
+		return query
+	}
+	return fmt.Sprintf("SELECT CAST(_q AS %s).* FROM (%s) AS _q", rowType(t.shape), query)
+}
+
+// materializeView puts a view's rows in a temp table, since WITH RECURSIVE may neither be nested nor hold a WITH.
+func (w *World) materializeView(t *table) string {
+	query := w.rewrite(t.view, recursionGuard(t.definition.Query())).Text(t.definition.Query().Span)
+	name := w.materialize(query)
+	if t.definition.ListsColumns() {
+		return "(" + t.withListedColumns("SELECT * FROM "+name) + ")"
+	}
+	return name
+}
+
+func (w *World) materialize(query string) string {
+	name := w.NewName("t")
+	w.prelude = append(w.prelude, "CREATE OR REPLACE TEMP TABLE "+name+" AS\n"+query)
+	w.tempReads++
+	return name
+}
+
+// rowType returns the struct of a table's columns, without the pseudo-columns.
+func rowType(shape *ir.Table) *value.Type {
+	var fields []value.Field
+	for _, column := range shape.Columns {
+		if !column.Pseudo {
+			fields = append(fields, value.Field{Name: column.Name, Type: column.Type})
+		}
+	}
+	return value.StructOf(fields...)
+}

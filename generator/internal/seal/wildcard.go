@@ -1,0 +1,99 @@
+package seal
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bqproof/bqproof/generator/internal/names"
+	"github.com/bqproof/bqproof/generator/suite"
+)
+
+func isWildcard(name string) bool { return strings.HasSuffix(name, "*") }
+
+// covers reports whether a wildcard takes in a table, or all that another wildcard does.
+func (w *World) covers(wildcard, name string) bool {
+	prefix := strings.TrimSuffix(names.Last(wildcard), "*")
+	return isWildcard(wildcard) && strings.HasPrefix(names.Last(name), prefix) &&
+		names.Compatible(w.Namespace.Complete(names.WithLast(wildcard, "t")), names.WithLast(name, "t"))
+}
+
+// wildcardEntries returns the entries of tables that a name inherits from.
+func (w *World) wildcardEntries(name string) (entries []*suite.Table) {
+	for _, entry := range w.declared.Entries() {
+		if isWildcard(entry.Name) && w.covers(entry.Name, name) {
+			entries = append(entries, entry.Value)
+		}
+	}
+	return entries
+}
+
+// wildcardFixture gathers the shards that a wildcard reads into one fixture, whose rows carry their _TABLE_SUFFIX.
+// It reports false if there are none.
+func (w *World) wildcardFixture(wildcard string, pos suite.Pos) (fixture, bool) {
+	overlaps := func(name string) bool { return w.covers(wildcard, name) || w.covers(name, wildcard) }
+	given := slices.DeleteFunc(w.supplies.Names(), func(name string) bool { return !overlaps(name) })
+	members := slices.Clone(given)
+	for _, name := range w.declared.Names() {
+		// The case's own shards take the place of a wildcard's rows, and the other way round.
+		hidden := slices.ContainsFunc(given, func(other string) bool {
+			return names.Compatible(name, other) || isWildcard(name) || isWildcard(other)
+		})
+		if overlaps(name) && !hidden {
+			members = append(members, name)
+		}
+	}
+	// BigQuery takes the schema from the newest shard.
+	slices.SortStableFunc(members, func(a, b string) int { return strings.Compare(names.Last(b), names.Last(a)) })
+
+	var all fixture
+	for _, name := range members {
+		s := pick(w, &w.supplies, name, pos).Value
+		if s != nil {
+			s.used = true
+		}
+		if w.stored[w.origin(name, pos).key] != nil || s != nil && w.Case.ReplayBy != nil {
+			w.Refuse(pos, "the wildcard %s reads %s, which changes while the case runs", wildcard, name)
+		}
+		shard := w.fixture(s, pick(w, &w.declared, name, pos).Value, w.wildcardEntries(name)...)
+		all.described = append(all.described, shard.described...)
+		all.hasRows = all.hasRows || shard.hasRows
+		all.current = append(w.withSuffixes(shard.current, name, wildcard), all.current...)
+		all.all = append(w.withSuffixes(shard.all, name, wildcard), all.all...)
+	}
+	for _, made := range w.made.Names() {
+		if w.covers(wildcard, made) {
+			w.Refuse(pos, "the wildcard %s reads %s, which the case creates", wildcard, made)
+		}
+	}
+	return all, len(members) > 0
+}
+
+// withSuffixes returns those rows of a shard, or of another wildcard, that a wildcard reads.
+func (w *World) withSuffixes(chunks []chunk, name, wildcard string) []chunk {
+	if names.Last(name) == names.Last(wildcard) {
+		return slices.Clone(chunks)
+	}
+	prefix := strings.TrimSuffix(names.Last(wildcard), "*")
+	stem := strings.TrimSuffix(names.Last(name), "*")
+	result := make([]chunk, len(chunks))
+	for i, c := range chunks {
+		result[i] = chunk{data: c.data, defaults: c.defaults}
+		if c.data.SQL != nil {
+			if isWildcard(name) {
+				w.Problems.Addf(c.data.Pos, "sql under %s cannot serve %s; give it under that name", name, wildcard)
+			}
+			result[i].suffix = new(strings.TrimPrefix(stem, prefix))
+		}
+		for _, row := range c.rows {
+			table := stem
+			if filled := withDefaults(row, c.defaults); isWildcard(name) && fieldIndex(filled, names.TableSuffix) >= 0 {
+				table += filled.Fields[fieldIndex(filled, names.TableSuffix)].Value.Text
+			}
+			if suffix, ok := strings.CutPrefix(table, prefix); ok {
+				text := &suite.Node{Kind: suite.Scalar, Pos: row.Pos, Text: suffix, Quoted: true}
+				result[i].rows = append(result[i].rows, withField(row, names.TableSuffix, text))
+			}
+		}
+	}
+	return result
+}

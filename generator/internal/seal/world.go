@@ -1,0 +1,219 @@
+package seal
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bqproof/bqproof/generator/internal/literal"
+	"github.com/bqproof/bqproof/generator/internal/names"
+	"github.com/bqproof/bqproof/generator/internal/source"
+	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/ir"
+	"github.com/bqproof/bqproof/internal/sqlerr"
+	"github.com/bqproof/bqproof/internal/value"
+)
+
+// Setting is what a World is made from.
+type Setting struct {
+	Case *suite.Case
+	// ID keeps the names of this world's temp objects apart from those of others.
+	ID int
+	// Stored names the tables to keep in temp tables: the Unstored of an earlier world for the same case.
+	Stored []suite.Text
+	// NullType is the type to try for a parameter that is NULL.
+	NullType *value.Type
+	// MayBeBlind lets SQL pass that the analyzer cannot type, since the case gives the types of its result.
+	MayBeBlind bool
+}
+
+// Fault is why a case cannot run: a mistake in the SQL under test, or SQL that we cannot seal or analyze.
+type Fault struct {
+	suite.Problem
+	Unsupported bool
+}
+
+// World is the tables, routines, clock and parameters that one case sees.
+// Its methods go on after a mistake, to find more. What they return may be run only if there is neither a problem nor a Fault.
+type World struct {
+	*Library
+	Setting
+	Values literal.Writer
+
+	// Problems are the mistakes in the suite.
+	Problems suite.Problems
+	// Fault is the first one met.
+	Fault *Fault
+	// Unstored names tables that turned out to be written. If there are any, seal the case again with them as Stored.
+	Unstored []suite.Text
+	// Functions are the temp functions that the SQL so far calls.
+	Functions []*Function
+	// Inputs are the expressions among the values so far, which unlike literals can fail when they run.
+	Inputs []string
+
+	defines  shelf
+	supplies names.Index[*supply]
+	arrivals []arrival
+	// spellings is how the SQL has spelt each name of the suite's, to notice one that stands for two tables.
+	spellings memo[string, string]
+
+	step       int // from 0, and -1 before the first
+	now        string
+	parameters parameters
+
+	stored    memo[string, *table] // by key
+	made      names.Index[*table]  // by the script
+	temporary memo[string, *table]
+	madeHere  names.Index[*madeRoutine] // routines that the script created
+	tableList []*table                        // every temp table
+
+	// What names resolve to, until the next step or DDL statement.
+	tablesByName, tablesByKey memo[string, *table]
+	routinesByName            memo[string, *routine]
+	routinesByDefinition      memo[*source.Definition, *routine]
+	// open holds the definitions that are being resolved or inlined.
+	open map[*source.Definition]bool
+	openQueries memo[*suite.SQL, bool]
+
+	prelude   []string // statements that must run before the one being sealed
+	tempReads int      // counts reads of temp tables, to tell what cannot stand at the top of the script
+	computed  int      // counts !sql values
+	serial    int
+}
+
+// World starts a case's world, before its first step.
+func (l *Library) World(setting Setting) *World {
+	w := &World{Library: l, Setting: setting, step: -1, open: map[*source.Definition]bool{}}
+	w.Values = literal.Writer{Problems: &w.Problems, Expression: w.expression}
+	w.defines = l.shelve(setting.Case.Define, l.Namespace, &w.Problems)
+	for _, file := range w.defines.broken {
+		w.fail(file.PosOf(file.Err, 0), file.Err)
+	}
+	for _, step := range setting.Case.Steps {
+		w.defines.noteClashes(strings.ToLower(step.SQL.Text))
+	}
+	w.gatherSupplies()
+	w.setClock(setting.Case.Now)
+	return w
+}
+
+// BeginStep moves to a step of the case, and returns the statements that bring the temp tables up to it.
+func (w *World) BeginStep(index int, step *suite.Step) []string {
+	w.step = index
+	before := w.now
+	if step.Now != nil || len(w.Case.Steps) > 0 {
+		w.setClock(step.Now)
+	}
+	w.forget()
+	w.setParameters(step.Params)
+	return w.advanceTables(w.now != before)
+}
+
+func (w *World) setClock(now *suite.Node) {
+	w.now = ""
+	if now == nil || now.Kind == suite.Null {
+		return
+	}
+	instant, err := literal.Read(now, value.TimestampType)
+	if err != nil {
+		w.Problems.Addf(now.Pos, "now: %v", err)
+		return
+	}
+	// A call, unlike a literal, may stand in GROUP BY.
+	w.now = "TIMESTAMP(" + value.QuoteString(value.Text(instant, time.UTC)) + ")"
+}
+
+// forget drops what names resolve to.
+func (w *World) forget() {
+	w.tablesByName, w.tablesByKey, w.routinesByName, w.routinesByDefinition = nil, nil, nil, nil
+}
+
+// Sound reports whether nothing has gone wrong so far.
+func (w *World) Sound() bool { return w.Fault == nil && len(w.Problems) == 0 }
+
+// fail records an error in the SQL under test.
+func (w *World) fail(pos suite.Pos, err error) {
+	if w.Fault == nil {
+		w.Fault = &Fault{suite.Problem{Pos: pos, Message: err.Error()}, sqlerr.KindOf(err) == sqlerr.Unsupported}
+	}
+}
+
+// Refuse records that the case cannot be sealed.
+func (w *World) Refuse(pos suite.Pos, format string, args ...any) {
+	if w.Fault == nil {
+		w.Fault = &Fault{suite.Problem{Pos: pos, Message: "cannot be sealed: " + fmt.Sprintf(format, args...)}, true}
+	}
+}
+
+// NewName returns a name that nothing else in the script has.
+func (w *World) NewName(kind string) string {
+	w.serial++
+	return fmt.Sprintf("bqproof_%s%d_%d", kind, w.ID, w.serial)
+}
+
+// TakePrelude returns the statements that must run before the SQL that was sealed since the last call.
+func (w *World) TakePrelude() []string {
+	prelude := w.prelude
+	w.prelude = nil
+	return prelude
+}
+
+func (w *World) need(function *Function) string {
+	if !slices.Contains(w.Functions, function) {
+		w.Functions = append(w.Functions, function)
+	}
+	return function.Name
+}
+
+// pick returns the one entry that a name means, or the zero value.
+func pick[T any](w *World, index *names.Index[T], name string, pos suite.Pos) (entry names.Entry[T]) {
+	entries := index.Find(name, w.Namespace)
+	if len(entries) > 1 {
+		w.Problems.Addf(pos, "%s is ambiguous: it could be %s or %s", name, entries[0].Name, entries[1].Name)
+	}
+	if len(entries) > 0 {
+		entry = entries[0]
+	}
+	return entry
+}
+
+func (w *World) isLive(name string) bool {
+	return slices.ContainsFunc(w.Case.Live, func(live suite.Text) bool {
+		return names.Compatible(w.Namespace.Complete(live.Value), w.Namespace.Complete(name))
+	})
+}
+
+// blameSyntax records the syntax error of a source that mentions a name which was not found, and reports whether there is one.
+func (w *World) blameSyntax(name string) bool {
+	for _, file := range slices.Concat(w.defines.broken, w.sources.broken) {
+		if strings.Contains(file.Text, names.Last(name)) {
+			w.fail(file.PosOf(file.Err, 0), file.Err)
+			return true
+		}
+	}
+	return false
+}
+
+// catalog gives the analyzer the names that have been resolved, and no others.
+type catalog struct {
+	*World
+	arguments map[string]*table
+}
+
+func (c catalog) Table(name string) *ir.Table {
+	if argument := c.arguments[strings.ToLower(name)]; argument != nil {
+		return argument.shape
+	}
+	if found := c.tablesByName[name]; found != nil {
+		return found.shape
+	}
+	return nil
+}
+
+func (c catalog) Routine(name string) *ir.Routine {
+	if found := c.routinesByName[name]; found != nil {
+		return found.signature
+	}
+	return nil
+}
