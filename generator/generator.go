@@ -4,6 +4,8 @@ package generator
 import (
 	"io/fs"
 
+	"github.com/bqproof/bqproof/generator/internal/layout"
+	"github.com/bqproof/bqproof/generator/internal/plan"
 	"github.com/bqproof/bqproof/generator/suite"
 )
 
@@ -66,5 +68,27 @@ type Verdict struct {
 
 // Generate renders the suites. Mistakes in them are returned all together, as suite.Problems.
 func Generate(suites []*suite.Suite, options Options) (*Output, error) {
-	panic("generator: under construction")
+	planner := &plan.Planner{Live: options.Reach == Warehouse}
+	planner.Session.Shuffle = options.Shuffle
+	for _, s := range suites {
+		planner.Suite(s)
+	}
+	if err := planner.Problems.Err(); err != nil {
+		return nil, err
+	}
+	scripts, err := layout.Render(planner, layout.Options{
+		Raise: !options.NoRaise, FailOnSkip: options.FailOnSkip, FailOnWarn: options.FailOnWarn,
+		Procedure: options.Procedure, Templates: options.Templates, Parts: options.Parts,
+	})
+	if err != nil {
+		return nil, err
+	}
+	output := &Output{Warnings: planner.Warnings.Sorted()}
+	for _, script := range scripts {
+		output.Scripts = append(output.Scripts, Script(script))
+	}
+	for _, verdict := range planner.Verdicts {
+		output.Verdicts = append(output.Verdicts, Verdict(verdict))
+	}
+	return output, nil
 }

@@ -88,14 +88,14 @@ func (e *Encoder) Ranked() bool {
 // Empty reports whether the options leave nothing to compare.
 func (e *Encoder) Empty() bool { return len(e.fields(place{Row, e.row, "", 0})) == 0 }
 
-// Encode returns an expression over Row.
-func (e *Encoder) Encode() string {
-	root := place{Row, e.row, "", 0}
+// Encode returns the expression that encodes a row.
+func (e *Encoder) Encode(row string) string {
+	root := place{row, e.row, "", 0}
 	encoded := toJSON(e.normal(root, false))
 	if len(e.only)+len(e.ignore) > 0 {
 		// An error in a column that is not compared must still be raised.
 		whole := &Encoder{row: e.row, subject: e.subject}
-		encoded = fmt.Sprintf("IF(LENGTH(%s) > 0, %s, NULL)", whole.Encode(), encoded)
+		encoded = fmt.Sprintf("IF(LENGTH(%s) > 0, %s, NULL)", whole.Encode(row), encoded)
 	}
 	if !e.Tolerant() {
 		return encoded

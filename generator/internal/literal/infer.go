@@ -110,7 +110,9 @@ func inferScalar(values []*suite.Node) *value.Type {
 	return value.StringType
 }
 
-func isBool(text string) bool { return strings.EqualFold(text, "true") || strings.EqualFold(text, "false") }
+func isBool(text string) bool {
+	return strings.EqualFold(text, "true") || strings.EqualFold(text, "false")
+}
 
 func isInt64(text string) bool {
 	_, err := strconv.ParseInt(text, 10, 64)

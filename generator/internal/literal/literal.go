@@ -232,3 +232,10 @@ func describe(node *suite.Node) string {
 	}
 	return fmt.Sprintf("%.80q", node.Text)
 }
+
+// Tuple spells a struct of the values, for a place that gives its type.
+func Tuple(values []string) string {
+	var sql strings.Builder
+	writeTuple(&sql, len(values), func(i int) { sql.WriteString(values[i]) })
+	return sql.String()
+}

@@ -243,6 +243,9 @@ func (w *World) expression(sql *suite.SQL, target *value.Type) (sealed string, t
 		}
 		reads := w.tempReads
 		if sealed, t = w.sealExpression(file, node, surroundings{}, target); t == nil {
+			if w.Sound() {
+				w.Problems.Addf(sql.Pos, "the type of this expression is not known")
+			}
 			return
 		}
 		sealed = "CAST(" + sealed + " AS " + t.String() + ")"

@@ -130,9 +130,12 @@ func (w *World) DataQuery(sql *suite.SQL) *Query {
 	defer delete(w.openQueries, sql)
 	reads, query := w.tempReads, p.node.Child("Query")
 	guard := recursionGuard(query)
-	body := w.rewrite(p, guard).Text(query.Span)
+	patch := w.rewrite(p, guard)
+	body, sorted := patch.Text(query.Span), ""
 	if guard != nil {
 		body = "SELECT * FROM " + w.materialize(body)
+	} else if yieldStructs(patch, query) {
+		sorted = patch.Text(query.Span)
 	}
 	if p.description.ValueTable {
 		body = "SELECT * FROM (" + body + ")"
@@ -140,7 +143,7 @@ func (w *World) DataQuery(sql *suite.SQL) *Query {
 	if w.tempReads == reads {
 		w.Inputs = append(w.Inputs, "ARRAY(SELECT AS STRUCT * FROM ("+body+"))")
 	}
-	return &Query{Columns: p.description.Columns, Body: body, Pos: sql.Pos}
+	return &Query{Columns: p.description.Columns, Body: body, Sorted: sorted, Pos: sql.Pos}
 }
 
 // sqlChunk returns a fixture's query with the table's columns, in their order and types.

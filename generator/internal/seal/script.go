@@ -22,7 +22,7 @@ type Observer struct {
 type Script struct {
 	// Block is the script as one BEGIN block, without a semicolon.
 	Block string
-	// Sole is set if the script comes down to one query, which has been passed to the Observer.
+	// Sole is set if the script comes down to one query. Without an Observer, it has only its Body.
 	Sole *Query
 	// Settings are the system variables that it sets, with their @@.
 	Settings []string
@@ -81,7 +81,7 @@ func (w *World) Script(file *source.File, observer Observer) *Script {
 		}
 	}
 	r.Block = s.labelled("BEGIN\n" + block.String() + "END")
-	if r.statements == 1 {
+	if r.statements == 1 && statements[len(statements)-1].Kind == "QueryStatement" {
 		r.Sole = r.lastQuery
 	}
 	return &r.Script
@@ -150,10 +150,10 @@ func (s *scriptSealer) parts(node *syntax.Node) {
 	for _, child := range node.Children {
 		switch child.Kind {
 		case "StatementList":
-			if node.Kind == "ExceptionHandler" {
+			s.list(child)
+			if node.Kind == "ExceptionHandler" { // a gap in the local engine is not the user's to handle
 				s.patch.Insert(child.Start, "\nIF REGEXP_CONTAINS(@@error.message, "+value.QuoteString(sqlerr.LocalPattern)+") THEN RAISE; END IF;\n")
 			}
-			s.list(child)
 		case "ElseifClauseList", "ElseifClause", "WhenThenClauseList", "WhenThenClause", "UntilClause", "ExceptionHandlerList", "ExceptionHandler":
 			s.parts(child)
 		case "Label":

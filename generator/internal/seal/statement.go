@@ -19,11 +19,13 @@ func (s *scriptSealer) sqlStatement(node *syntax.Node) string {
 		if s.observing {
 			return s.observedQuery(node)
 		}
-		fallthrough
+		sql := s.readOnly(node)
+		if !source.IsRecursive(node.Child("Query")) {
+			s.lastQuery = &Query{Body: sql}
+		}
+		return sql
 	case "AssertStatement":
-		p := newPiece(s.file, node, s.around)
-		s.analyze(p)
-		return s.rewrite(p, recursionGuard(node.Child("Query"))).Text(node.Span)
+		return s.readOnly(node)
 	case "InsertStatement", "UpdateStatement", "DeleteStatement", "MergeStatement", "TruncateStatement":
 		return s.write(node)
 	case "AlterTableStatement":
@@ -40,6 +42,12 @@ func (s *scriptSealer) sqlStatement(node *syntax.Node) string {
 		return s.drop(node)
 	}
 	return s.refuse(node)
+}
+
+func (s *scriptSealer) readOnly(node *syntax.Node) string {
+	p := newPiece(s.file, node, s.around)
+	s.analyze(p)
+	return s.rewrite(p, recursionGuard(node.Child("Query"))).Text(node.Span)
 }
 
 func (s *scriptSealer) refuse(node *syntax.Node) string {

@@ -4,8 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bqproof/bqproof/generator/internal/source"
 	"github.com/bqproof/bqproof/generator/suite"
 	"github.com/bqproof/bqproof/internal/suggest"
+	"github.com/bqproof/bqproof/internal/syntax"
 )
 
 // supply is all the table data that a case gives under one name.
@@ -47,6 +49,13 @@ func (w *World) gatherSupplies() {
 	if w.Case.ReplayBy != nil {
 		w.holdBackRows()
 	}
+}
+
+// MarkUsed counts the tables that some SQL reads as used, though that SQL is not run.
+func (w *World) MarkUsed(file *source.File, node *syntax.Node) {
+	apart := w.Library.World(w.Setting)
+	apart.supplies, apart.step = w.supplies, w.step
+	apart.resolve(newPiece(file, node, surroundings{}))
 }
 
 // ReportUnused reports each given table that nothing has used.

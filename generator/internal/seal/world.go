@@ -66,14 +66,14 @@ type World struct {
 	made      names.Index[*table]  // by the script
 	temporary memo[string, *table]
 	madeHere  names.Index[*madeRoutine] // routines that the script created
-	tableList []*table                        // every temp table
+	tableList []*table                  // every temp table
 
 	// What names resolve to, until the next step or DDL statement.
 	tablesByName, tablesByKey memo[string, *table]
 	routinesByName            memo[string, *routine]
 	routinesByDefinition      memo[*source.Definition, *routine]
 	// open holds the definitions that are being resolved or inlined.
-	open map[*source.Definition]bool
+	open        map[*source.Definition]bool
 	openQueries memo[*suite.SQL, bool]
 
 	prelude   []string // statements that must run before the one being sealed

@@ -8,9 +8,13 @@ import (
 	"github.com/bqproof/bqproof/internal/value"
 )
 
-// UpToCTE returns the file's text with a query changed to select from one of its CTEs, and without the CTEs that this
+// UpToCTE returns the file's text with a statement changed to select from one of its CTEs, and without the CTEs that this
 // one does not need. What is left keeps its offsets. If the query has no such CTE, the names that it has are returned instead.
-func UpToCTE(file *File, query *syntax.Node, name string) (text string, known []string) {
+func UpToCTE(file *File, statement *syntax.Node, name string) (text string, known []string) {
+	query := statement.Child("Query")
+	for query.Child("WithClause") == nil && query.Child("Query") != nil {
+		query = query.Child("Query")
+	}
 	entries := CTEs(query.Child("WithClause"))
 	for _, entry := range entries {
 		known = append(known, CTEName(entry))
@@ -38,11 +42,12 @@ func UpToCTE(file *File, query *syntax.Node, name string) (text string, known []
 	}
 
 	patch := NewPatch(file.Text)
+	patch.Blank(syntax.Span{Start: statement.Start, End: query.Child("WithClause").Start})
 	for i, entry := range entries[:last] {
 		if !needed[i] {
-			patch.Replace(syntax.Span{Start: entry.Start, End: entries[i+1].Start}, strings.Repeat(" ", entries[i+1].Start-entry.Start))
+			patch.Blank(syntax.Span{Start: entry.Start, End: entries[i+1].Start})
 		}
 	}
-	patch.Replace(syntax.Span{Start: entries[last].End, End: query.End}, "\nSELECT * FROM "+value.QuoteName(name))
+	patch.Replace(syntax.Span{Start: entries[last].End, End: statement.End}, "\nSELECT * FROM "+value.QuoteName(name))
 	return patch.Text(syntax.Span{End: len(file.Text)}), nil
 }

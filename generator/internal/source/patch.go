@@ -28,8 +28,13 @@ func (p *Patch) Clone() *Patch { return &Patch{p.text, slices.Clone(p.edits)} }
 // Replace puts text in place of a span.
 func (p *Patch) Replace(span syntax.Span, text string) { p.edits = append(p.edits, edit{span, text}) }
 
+// Blank puts spaces in place of a span, so that the rest keeps its offsets.
+func (p *Patch) Blank(span syntax.Span) { p.Replace(span, strings.Repeat(" ", span.End-span.Start)) }
+
 // Insert puts text at an offset, after what was inserted there before.
-func (p *Patch) Insert(offset int, text string) { p.Replace(syntax.Span{Start: offset, End: offset}, text) }
+func (p *Patch) Insert(offset int, text string) {
+	p.Replace(syntax.Span{Start: offset, End: offset}, text)
+}
 
 // Text returns a span with the edits inside it made.
 func (p *Patch) Text(span syntax.Span) string {

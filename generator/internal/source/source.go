@@ -110,7 +110,9 @@ func (p *Parser) Pieces(sql *suite.SQL) []*File {
 func Name(path *syntax.Node) string { return strings.Join(path.Path(), ".") }
 
 // Has reports whether the parser noted a flag, such as "is_temp", on the node.
-func Has(node *syntax.Node, flag string) bool { return node != nil && strings.Contains(node.Detail, flag) }
+func Has(node *syntax.Node, flag string) bool {
+	return node != nil && strings.Contains(node.Detail, flag)
+}
 
 // IsRecursive reports whether a Query opens with WITH RECURSIVE.
 func IsRecursive(query *syntax.Node) bool { return Has(query.Child("WithClause"), "recursive") }

@@ -1,0 +1,65 @@
+package compare
+
+import (
+	"fmt"
+
+	"github.com/bqproof/bqproof/internal/value"
+)
+
+// Rows is one side of a comparison.
+type Rows struct {
+	With string // a WITH clause that the rows need, or ""
+	// Either Query gives the rows, in no order, or Array is an array of them as structs.
+	Query, Array string
+	// Convert, if set, turns a row into one of the encoder's type.
+	Convert func(row string) string
+}
+
+// Array returns the expression for an array of encoded rows, which keeps their order if that is compared.
+func (e *Encoder) Array(rows Rows) string {
+	from, order := "("+rows.Query+") AS "+Row, ""
+	if rows.Array != "" {
+		from = "UNNEST(" + rows.Array + ") AS " + Row
+	}
+	ordered := e.options.Ordered && rows.Array != ""
+	if ordered {
+		from, order = from+" WITH OFFSET AS _n", " ORDER BY _n"
+	}
+	if rows.Convert != nil {
+		place := ""
+		if ordered {
+			place = ", _n"
+		}
+		from = fmt.Sprintf("(SELECT %s AS %s%s FROM %s)", rows.Convert(Row), Row, place, from)
+	}
+	return fmt.Sprintf("ARRAY(%sSELECT %s FROM %s%s)", rows.With, e.Encode(Row), from, order)
+}
+
+// Comparison is the arguments of bqproof_diff.
+type Comparison struct {
+	// How is "ordered", "ranked" or "".
+	How string
+	// Sides is a struct of the actual and the expected rows, as text.
+	Sides string
+}
+
+// Compare pairs two arrays of encoded rows.
+func (e *Encoder) Compare(actual, expected string) Comparison {
+	c := Comparison{Sides: "(\n" + actual + ",\n" + expected + ")"}
+	if e.Tolerant() {
+		c.Sides = fmt.Sprintf("bqproof_near(\n%s,\n%s,\n%t, %s, %s)", actual, expected, e.options.Ordered, float(e.options.Tolerance), float(e.options.RelativeTolerance))
+	}
+	if e.options.Ordered {
+		c.How = "ordered"
+	} else if e.Ranked() {
+		c.How = "ranked"
+	}
+	return c
+}
+
+func float(f float64) string { return value.Literal(value.NewFloat64(f), value.Float64Type) }
+
+// Outcome returns the expression that judges the comparison. The subject opens its message.
+func (c Comparison) Outcome(subject string) string {
+	return fmt.Sprintf("bqproof_diff(%s, '%s', %s)", value.QuoteString(subject), c.How, c.Sides)
+}

@@ -1,0 +1,75 @@
+package layout
+
+import (
+	"strings"
+
+	"github.com/bqproof/bqproof/generator/internal/seal"
+)
+
+// A batch holds 20 queries, or 240 arrays of examples, which are far simpler for BigQuery to plan.
+const (
+	batchWeight = 240
+	queryWeight = 12
+	// mostRetries bounds the statements that are spent on finding which examples raise an error.
+	mostRetries = 2000
+)
+
+// casesData is what the templates need to run some units.
+type casesData struct {
+	Functions                []*seal.Function
+	Parts, Blocks, Constants []*rendered
+	// Starts holds the first id of each part.
+	Starts  []int
+	Batches []batch
+	// MostBatches bounds the batches with their retries, and Room the bytes of messages and samples.
+	MostBatches, Room int
+	// Tolerant is set if floats are compared within a tolerance.
+	Tolerant bool
+}
+
+// batch is the parts First to Last, which share one statement, and the ids Low to High that they hold.
+type batch struct {
+	First, Last, Low, High int
+	// Whole marks a part that is a statement by itself.
+	Whole bool
+}
+
+func (r *renderer) cases(units []*rendered, room int) *casesData {
+	data := &casesData{Functions: functionsOf(units), Room: room}
+	weight := batchWeight
+	for _, unit := range units {
+		data.Tolerant = data.Tolerant || strings.Contains(unit.Part, "bqproof_near(") || strings.Contains(unit.Statements, "bqproof_near(")
+		if unit.Constant != "" {
+			data.Constants = append(data.Constants, unit)
+			data.Room -= len(unit.Constant)
+		}
+		if unit.Statements != "" {
+			data.Blocks = append(data.Blocks, unit)
+		}
+		if unit.Part == "" {
+			continue
+		}
+		own, whole := weightOf(unit), unit.Query != nil && unit.Query.Recursive != ""
+		if weight+own > batchWeight {
+			data.Batches = append(data.Batches, batch{First: len(data.Parts), Low: unit.ID, Whole: whole})
+			weight = 0
+		}
+		weight += own
+		last := &data.Batches[len(data.Batches)-1]
+		last.Last, last.High = len(data.Parts), unit.ID+len(unit.Verdicts)-1
+		data.Parts, data.Starts = append(data.Parts, unit), append(data.Starts, unit.ID)
+	}
+	// Telling the parts of a batch apart is never cut short.
+	data.MostBatches = 2*len(data.Parts) + mostRetries
+	return data
+}
+
+func weightOf(unit *rendered) int {
+	switch {
+	case unit.Query != nil && unit.Query.Recursive != "":
+		return batchWeight
+	case unit.Query != nil || unit.Control != nil && len(unit.Block.Steps[0].Unmet) > 0:
+		return queryWeight
+	}
+	return 1
+}

@@ -1,0 +1,46 @@
+package layout
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+)
+
+var procedureName = regexp.MustCompile(`^((([a-z0-9.-]+:)?[A-Za-z][A-Za-z0-9-]*)\.)?[A-Za-z0-9_]+\.[A-Za-z0-9_]{1,240}$`)
+
+// mostReportBytes is what a procedure's OUT argument can hold, with some to spare.
+const mostReportBytes = 1_000_000
+
+// procedures renders NAME, which returns the report or raises, and NAME_run, which makes it.
+// Cases that do not fit in NAME_run go into NAME_part1, NAME_part2 and so on.
+func (r *renderer) procedures(groups [][]*rendered) ([]Script, error) {
+	if !procedureName.MatchString(r.Procedure) {
+		return nil, fmt.Errorf("%q is not a procedure's name: want DATASET.NAME or PROJECT.DATASET.NAME, in letters, digits and underscores", r.Procedure)
+	}
+	report := r.report(slices.Concat(groups...))
+	const leastRoom = 50_000
+	room := min(mostDetailBytes, mostReportBytes-report.size)
+	if room < leastRoom {
+		return nil, fmt.Errorf("the names of %d verdicts do not fit the 1 MB in which a procedure returns its report; make several procedures", len(report.due))
+	}
+
+	var scripts []Script
+	create := func(template string, data scriptData) {
+		data.Options = r.Options
+		scripts = append(scripts, Script{Name: data.Name, SQL: r.execute(template, data)})
+	}
+	run := scriptData{Name: r.Procedure + "_run", Report: report}
+	if len(groups) == 1 {
+		run.Cases = r.cases(groups[0], room)
+	} else {
+		for i, units := range groups {
+			name := fmt.Sprint(r.Procedure, "_part", i+1)
+			create("procedure_part", scriptData{Name: name, Part: i + 1, Parts: len(groups), Cases: r.cases(units, room)})
+			run.Calls = append(run.Calls, name)
+		}
+	}
+	create("procedure_run", run)
+	create("procedure", scriptData{Name: r.Procedure, Calls: []string{run.Name}})
+	scripts[len(scripts)-1].Due = report.due
+	return scripts, r.err
+}

@@ -1,0 +1,59 @@
+package layout
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bqproof/bqproof/internal/value"
+)
+
+// reportData is the verdicts that a report must hold, in its order.
+type reportData struct {
+	Runs []run
+	due  []int
+	// size is the bytes of the report without its messages and samples.
+	size int
+}
+
+// run is Count verdicts with consecutive ids. Unless Number is 0, they are named "Name[Number]" and so on.
+type run struct {
+	Suite, Name       string
+	Number, Count, ID int
+}
+
+func (r *renderer) report(units []*rendered) *reportData {
+	ids := map[int]int{}
+	data := &reportData{}
+	for _, unit := range units {
+		for i, verdict := range unit.Verdicts {
+			ids[verdict] = unit.ID + i
+			data.due = append(data.due, verdict)
+		}
+	}
+	slices.Sort(data.due)
+	for _, index := range data.due {
+		verdict := r.verdicts[index]
+		data.size += len(`{"suite":,"name":,"status":"unsupported"},`) + len(value.AppendJSONString(nil, verdict.Suite+verdict.Name)) + 2
+		name, number := splitNumber(verdict.Name)
+		if len(data.Runs) > 0 {
+			last := &data.Runs[len(data.Runs)-1]
+			if last.Number > 0 && last.Suite == verdict.Suite && last.Name == name && last.Number+last.Count == number && last.ID+last.Count == ids[index] {
+				last.Count++
+				continue
+			}
+		}
+		data.Runs = append(data.Runs, run{verdict.Suite, name, number, 1, ids[index]})
+	}
+	return data
+}
+
+// splitNumber takes "adds tax[2]" apart. Any other name has the number 0.
+func splitNumber(name string) (string, int) {
+	open := strings.LastIndexByte(name, '[')
+	number, err := strconv.Atoi(strings.TrimSuffix(name[open+1:], "]"))
+	if open < 0 || err != nil || number < 1 || name[open:] != "["+strconv.Itoa(number)+"]" {
+		return name, 0
+	}
+	return name[:open], number
+}

@@ -1,0 +1,178 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bqproof/bqproof/generator/internal/compare"
+	"github.com/bqproof/bqproof/generator/internal/literal"
+	"github.com/bqproof/bqproof/generator/internal/names"
+	"github.com/bqproof/bqproof/generator/internal/seal"
+	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/value"
+)
+
+// expectation is what a query's rows must be.
+type expectation struct {
+	data    *suite.Data
+	options suite.Compare
+	subject compare.Subject
+	owner   string // for messages: "the result", or a table's name
+}
+
+// judgement is a comparison, or the failure that is known without one.
+type judgement struct {
+	compare.Comparison
+	failure string
+}
+
+func (j judgement) outcome(subject string) string {
+	if j.failure != "" {
+		return Outcome{"fail", subject + j.failure}.SQL()
+	}
+	return j.Outcome(subject)
+}
+
+// judge compares a query with an expectation.
+func (p *casePlanner) judge(w *seal.World, query *seal.Query, want expectation) judgement {
+	schema, ok := w.Columns(want.data.Schema)
+	if !ok {
+		return judgement{}
+	}
+	actual := compare.Rows{With: query.With, Query: query.Body}
+	if want.options.Ordered {
+		if query.Sorted == "" {
+			w.Problems.Addf(want.options.Pos, "ordered needs an ORDER BY at the top level of the query (%s), since rows have no order without one", query.Pos)
+		}
+		actual.Array = "ARRAY(" + query.Sorted + ")"
+	}
+
+	var row *value.Type
+	if query.Columns == nil {
+		if len(schema) == 0 {
+			w.Problems.Addf(want.data.Pos, "the types of %s are not known here; give the expectation a schema", want.owner)
+			return judgement{}
+		}
+		row = value.StructOf(literal.Fields(schema)...)
+		actual.Convert = func(sql string) string { return asserted(sql, row) }
+	} else {
+		row, actual.Convert = addressable(query.Columns)
+		for _, column := range schema {
+			if i := row.FieldIndex(column.Name); i < 0 {
+				return judgement{failure: literal.NoSuch("column", column.Name, want.owner, row.Fields)}
+			} else if got := row.Fields[i].Type; !got.Equal(column.Type) {
+				return judgement{failure: fmt.Sprintf("column %s is %s, not %s", column.Name, got, column.Type)}
+			}
+		}
+	}
+	encoder := p.encoder(w, row, want.subject, want.options)
+	return judgement{Comparison: encoder.Compare(encoder.Array(actual), encoder.Array(expectedRows(w, row, want)))}
+}
+
+// addressable returns the type of a result's rows with every field named, and the conversion to it if one is needed.
+func addressable(columns []value.Field) (*value.Type, func(string) string) {
+	plain := value.StructOf(columns...)
+	row := compare.Addressable(plain)
+	if row.Equal(plain) && !slices.ContainsFunc(columns, func(f value.Field) bool { return names.PseudoType(f.Name) != nil }) {
+		return row, nil
+	}
+	return row, func(sql string) string { return fmt.Sprintf("CAST(%s AS %s)", sql, row) }
+}
+
+// asserted converts a row whose type only BigQuery knows, and raises an error unless it has just the columns of the schema.
+func asserted(sql string, row *value.Type) string {
+	conditions := []string{fmt.Sprintf("ARRAY_LENGTH(JSON_KEYS(TO_JSON(%s, stringify_wide_numbers => TRUE), 1)) = %d", sql, len(row.Fields))}
+	fields := make([]string, len(row.Fields))
+	for i, field := range row.Fields {
+		fields[i] = sql + "." + value.QuoteName(field.Name)
+		conditions = append(conditions, fmt.Sprintf("STARTS_WITH(CONCAT(TYPEOF(%s), '<'), '%s<')", fields[i], field.Type.Kind))
+	}
+	return fmt.Sprintf("IF(%s, %s(%s), ERROR('the result does not have the columns and types of the schema'))",
+		strings.Join(conditions, " AND "), row, strings.Join(fields, ", "))
+}
+
+func (p *casePlanner) encoder(w *seal.World, row *value.Type, subject compare.Subject, options suite.Compare) *compare.Encoder {
+	p.compared = append(p.compared, row.Fields...)
+	encoder := compare.NewEncoder(row, subject, options, func(column suite.Text) { p.found[column] = true })
+	if encoder.Empty() {
+		w.Problems.Addf(options.Pos, "these options leave no column to compare")
+	}
+	return encoder
+}
+
+func expectedRows(w *seal.World, row *value.Type, want expectation) compare.Rows {
+	if want.data.SQL == nil {
+		if want.data.Rows == nil {
+			w.Problems.Addf(want.data.Pos, "an expectation needs rows, file or sql; write rows: [] for none")
+			return compare.Rows{}
+		}
+		rows := w.Values.Rows(want.data.Rows.Items, literal.Table{
+			Name: want.owner, Columns: literal.Columns(row.Fields), Header: want.data.Header, Dense: want.options.Ordered,
+		})
+		if rows.Select != "" {
+			return compare.Rows{Query: rows.Query()}
+		}
+		return compare.Rows{Array: rows.Array}
+	}
+
+	query := w.DataQuery(want.data.SQL)
+	given, rename := addressable(query.Columns)
+	for _, column := range given.Fields {
+		if row.FieldIndex(column.Name) < 0 {
+			w.Problems.Addf(want.data.SQL.Pos, "%s", literal.NoSuch("column", column.Name, want.owner, row.Fields))
+		}
+	}
+	rows := compare.Rows{Query: query.Body, Convert: func(sql string) string {
+		if rename != nil {
+			sql = rename(sql)
+		}
+		return compare.Align(sql, given, row, "")
+	}}
+	if want.options.Ordered && query.Columns != nil {
+		if query.Sorted == "" {
+			w.Problems.Addf(want.data.SQL.Pos, "ordered needs an ORDER BY at the top level of the expected query too")
+		}
+		rows.Array = "ARRAY(" + query.Sorted + ")"
+	}
+	return rows
+}
+
+// reportUnknownColumns reports the columns of the case's own compare options that none of its results has.
+func (p *casePlanner) reportUnknownColumns() {
+	if p.compared == nil {
+		return
+	}
+	all := []suite.Compare{p.c.Compare}
+	if len(p.c.Steps) > 0 {
+		all = nil
+	}
+	for _, step := range p.c.Steps {
+		if step.Expect != nil || len(step.ExpectTables) > 0 {
+			all = append(all, step.Compare)
+		}
+	}
+	for _, options := range all {
+		for _, column := range slices.Concat(options.Only, options.Ignore, options.Key, options.Unordered) {
+			if !p.found[column] && !options.IsInherited(column) {
+				noun := "column"
+				if slices.Contains(options.Unordered, column) {
+					noun = "array column"
+				}
+				p.Problems.Addf(column.Pos, "%s", literal.NoSuch(noun, column.Value, "what the case compares", paths(p.compared, "")))
+			}
+		}
+	}
+}
+
+// paths lists fields and the fields within them, by their dotted names.
+func paths(fields []value.Field, prefix string) (all []value.Field) {
+	for _, field := range fields {
+		if !slices.ContainsFunc(all, func(f value.Field) bool { return f.Name == prefix+field.Name }) {
+			all = append(all, value.Field{Name: prefix + field.Name})
+			all = append(all, paths(cmp.Or(field.Type.Elem, field.Type).Fields, prefix+field.Name+".")...)
+		}
+	}
+	return all
+}

@@ -1,0 +1,205 @@
+// Package plan decides what each case becomes in the script: a part of a batch, a block of its own, or a verdict known already.
+//
+// Start at Planner.Suite. What it builds is plain data with the SQL in it sealed, ready for package layout.
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/bqproof/bqproof/generator/internal/compare"
+	"github.com/bqproof/bqproof/generator/internal/seal"
+	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/value"
+)
+
+// Verdict is one verdict that is due.
+type Verdict struct {
+	Suite, Name string
+	Pos         suite.Pos
+	Key         []string
+}
+
+// Unit is the SQL for some verdicts, which stays together in one script.
+type Unit struct {
+	// Verdicts are indexes into Planner.Verdicts. Only Examples give more than one.
+	Verdicts  []int
+	Functions []*seal.Function
+
+	// A unit has one of these, or a Block with its Control.
+	Known    *Outcome
+	Query    *Query
+	Examples *Examples
+	Block    *Block
+	Control  *Control
+}
+
+// Outcome is a verdict's status and message.
+type Outcome struct{ Status, Message string }
+
+// SQL spells the outcome for the script's bqproof_outcome.
+func (o Outcome) SQL() string {
+	return fmt.Sprintf("('%s', %s, '')", o.Status, value.QuoteString(o.Message))
+}
+
+// Query is a comparison that shares a statement with others.
+type Query struct {
+	compare.Comparison
+	// Recursive is a clause that must open the statement, which then serves this query alone.
+	Recursive string
+}
+
+// Control is what must succeed for an expected error to count: the case's own expressions, which are
+// evaluated, and the SQL under test, which is only compiled.
+type Control struct {
+	Inputs   []string
+	Compiled string // a query, or ""
+}
+
+// Planner turns suites into units.
+type Planner struct {
+	Session seal.Session
+	// Live lets cases read real tables.
+	Live bool
+
+	Verdicts []Verdict
+	Units    []*Unit
+	// Problems are the mistakes in the suites, and Warnings those in the SQL under test.
+	Problems, Warnings suite.Problems
+
+	exampleGroups map[string]*Unit
+}
+
+// Suite plans a suite's cases.
+func (p *Planner) Suite(s *suite.Suite) {
+	library := p.Session.Library(s, &p.Problems)
+	p.Warnings = append(p.Warnings, library.SyntaxErrors()...)
+	for _, c := range s.Cases {
+		planner := &casePlanner{Planner: p, library: library, c: c, found: map[suite.Text]bool{}}
+		planner.plan()
+	}
+	for _, check := range s.Checks {
+		p.known(p.due(s, check.Label, nil), Outcome{"unsupported", "checks are not generated"})
+	}
+}
+
+// due adds a verdict, and returns its index.
+func (p *Planner) due(s *suite.Suite, label suite.Label, key []suite.Text) int {
+	verdict := Verdict{Suite: s.Name, Name: label.Name, Pos: label.Pos}
+	for _, column := range key {
+		verdict.Key = append(verdict.Key, column.Value)
+	}
+	p.Verdicts = append(p.Verdicts, verdict)
+	return len(p.Verdicts) - 1
+}
+
+func (p *Planner) known(verdict int, outcome Outcome) {
+	p.Units = append(p.Units, &Unit{Verdicts: []int{verdict}, Known: &outcome})
+}
+
+// casePlanner plans one case.
+type casePlanner struct {
+	*Planner
+	library *seal.Library
+	c       *suite.Case
+	// found holds the columns of compare options that some result has. It counts only once compared is set.
+	found    map[suite.Text]bool
+	compared []value.Field
+}
+
+func (p *casePlanner) plan() {
+	switch c := p.c; {
+	case c.Function != nil || c.Procedure != nil:
+		p.examples()
+	case c.Unsupported != "":
+		p.known(p.dueFor(c.Label), Outcome{"unsupported", c.Unsupported})
+	case c.Check != nil:
+		p.known(p.dueFor(c.Label), Outcome{"unsupported", "checks are not generated"})
+	default:
+		p.sealed(c.Label, func(w *seal.World) *Unit { return p.steps(w, c.Steps, compare.Result) })
+	}
+	p.reportUnknownColumns()
+}
+
+func (p *casePlanner) dueFor(label suite.Label) int {
+	return p.due(p.library.Suite, label, p.c.Compare.Key)
+}
+
+// nullTypes are the types to try for a parameter that is NULL. STRING serves for dates and times too.
+var nullTypes = []*value.Type{value.StringType, value.Int64Type, value.BoolType}
+
+// sealed plans one verdict in a world of its own.
+func (p *casePlanner) sealed(label suite.Label, build func(*seal.World) *Unit) {
+	verdict := p.dueFor(label)
+	if p.skipped(verdict, label) {
+		return
+	}
+	attempt := func(nullType *value.Type) (*seal.World, *Unit) {
+		setting := p.setting(verdict)
+		setting.NullType = nullType
+		w := p.library.World(setting)
+		unit := build(w)
+		for len(w.Unstored) > 0 && w.Sound() {
+			if slices.Contains(setting.Stored, w.Unstored[0]) {
+				w.Refuse(w.Unstored[0].Pos, "%s cannot be kept in a temp table", w.Unstored[0].Value)
+				break
+			}
+			setting.Stored = append(setting.Stored, w.Unstored...)
+			w = p.library.World(setting)
+			unit = build(w)
+		}
+		return w, unit
+	}
+	w, unit := attempt(nullTypes[0])
+	for _, nullType := range nullTypes[1:] {
+		if w.Fault != nil && seal.HasUntypedParameter(p.c) {
+			if other, otherUnit := attempt(nullType); other.Fault == nil {
+				w, unit = other, otherUnit
+			}
+		}
+	}
+	if w.Sound() {
+		w.ReportUnused()
+	}
+	if p.settled(verdict, w) {
+		return
+	}
+	unit.Verdicts, unit.Functions = []int{verdict}, w.Functions
+	p.Units = append(p.Units, unit)
+}
+
+func (p *casePlanner) setting(verdict int) seal.Setting {
+	typesResult := slices.ContainsFunc(p.c.Steps, func(step *suite.Step) bool { return step.Expect != nil && len(step.Expect.Schema) > 0 })
+	return seal.Setting{Case: p.c, ID: verdict + 1, NullType: nullTypes[0], MayBeBlind: typesResult || len(p.c.Live) > 0}
+}
+
+func (p *casePlanner) skipped(verdict int, label suite.Label) bool {
+	for _, reason := range []string{label.Skip, p.c.Skip} {
+		if reason != "" {
+			p.known(verdict, Outcome{"skip", reason})
+			return true
+		}
+	}
+	return false
+}
+
+// settled takes a world's problems, and reports whether the verdict is known without running anything.
+func (p *casePlanner) settled(verdict int, w *seal.World) bool {
+	p.Problems = append(p.Problems, w.Problems...)
+	switch fault := w.Fault; {
+	case len(w.Problems) > 0:
+	case len(p.c.Live) > 0 && !p.Live:
+		p.known(verdict, Outcome{"skip", "it reads real tables, so it needs BigQuery and --live"})
+	case fault == nil:
+		return false
+	default:
+		status := "error"
+		if fault.Unsupported {
+			status = "unsupported"
+		}
+		p.Warnings = append(p.Warnings, fault.Problem)
+		p.known(verdict, Outcome{status, fault.Error()})
+	}
+	p.compared = nil
+	return true
+}

@@ -1,0 +1,96 @@
+package plan
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/bqproof/bqproof/generator/internal/compare"
+	"github.com/bqproof/bqproof/generator/internal/literal"
+	"github.com/bqproof/bqproof/generator/internal/seal"
+	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/ir"
+	"github.com/bqproof/bqproof/internal/value"
+)
+
+// scriptExample plans an example of a table function or a procedure, as the SQL that a person would write to call it.
+func (p *casePlanner) scriptExample(w *seal.World, callee *seal.Callee, example *suite.Example) *Unit {
+	if example.Rows != nil {
+		w.Problems.Addf(example.Pos, "rows is for an aggregate function; use args")
+		return nil
+	}
+	// The SQL is sealed as a whole later, so a !sql value is only checked here.
+	values := &literal.Writer{Problems: &w.Problems, Expression: func(sql *suite.SQL, target *value.Type) (string, *value.Type) {
+		_, t := w.Values.Expression(sql, target)
+		return "(" + sql.Text + "\n)", t
+	}}
+	arguments := p.arguments(w, values, callee, example)
+	if !w.Sound() {
+		return nil
+	}
+
+	step := &suite.Step{Pos: example.Pos, Now: p.c.Now, Compare: p.c.Compare, ExpectTables: example.ExpectTables, Error: example.Error}
+	text, subject := "", compare.Result
+	if callee.Signature.Kind == ir.Procedure {
+		text, subject = callProcedure(w, values, callee, arguments, example, step), compare.Values
+	} else {
+		text = callTableFunction(w, values, callee, arguments, example, step)
+	}
+	if !w.Sound() {
+		return nil
+	}
+	step.SQL = &suite.SQL{Text: text, Pos: example.Pos}
+	return p.steps(w, []*suite.Step{step}, subject)
+}
+
+func callTableFunction(w *seal.World, values *literal.Writer, callee *seal.Callee, arguments []argument, example *suite.Example, step *suite.Step) string {
+	list := make([]string, len(arguments))
+	for i, a := range arguments {
+		switch node := a.values[0]; {
+		case !a.Table:
+			list[i] = values.Typed(node, a.typ, a.subject())
+		case node.Kind == suite.List:
+			list[i] = "(" + values.Rows(node.Items, literal.Table{Name: a.subject(), Columns: literal.Columns(a.typ.Fields)}).Query() + ")"
+		default:
+			w.Problems.Addf(node.Pos, "%s is a table; give it a list of rows", a.subject())
+		}
+	}
+	if example.Error == nil && example.Expect != nil {
+		data, problems := example.ExpectData()
+		step.Expect, w.Problems = data, append(w.Problems, problems...)
+	}
+	if step.Compare.Ordered {
+		w.Problems.Addf(step.Compare.Pos, "the rows of a table function have no order")
+	}
+	return fmt.Sprintf("SELECT * FROM %s(%s)", callee.Name, strings.Join(list, ", "))
+}
+
+func callProcedure(w *seal.World, values *literal.Writer, callee *seal.Callee, arguments []argument, example *suite.Example, step *suite.Step) string {
+	var declarations strings.Builder
+	var list, results []string
+	for _, parameter := range callee.Signature.Parameters {
+		name, t, initial := value.QuoteName(parameter.Name), parameter.Type, "NULL"
+		if parameter.Mode != ir.Out {
+			t, initial = arguments[0].typ, values.Value(arguments[0].values[0], arguments[0].typ, arguments[0].subject())
+			arguments = arguments[1:]
+		}
+		if t == nil {
+			w.Refuse(example.Pos, "the OUT parameter %s is of ANY TYPE; call the procedure from sql", name)
+			return ""
+		}
+		fmt.Fprintf(&declarations, "DECLARE %s %s DEFAULT %s;\n", name, t, initial)
+		if list = append(list, name); parameter.Mode != ir.In {
+			results = append(results, name)
+		}
+	}
+	text := fmt.Sprintf("%sCALL %s(%s);", declarations.String(), callee.Name, strings.Join(list, ", "))
+
+	switch expect := example.Expect; {
+	case expect == nil || expect.Kind == suite.Mapping && len(expect.Fields) == 0:
+		return text
+	case expect.Kind != suite.Mapping || len(results) == 0:
+		w.Problems.Addf(expect.Pos, "expect maps a procedure's OUT and INOUT parameters to values, and %s has %d of them", callee.Name, len(results))
+	}
+	step.Expect = &suite.Data{Pos: example.Expect.Pos, Rows: &suite.Node{Kind: suite.List, Items: []*suite.Node{example.Expect}}}
+	step.Compare.Ordered = false
+	return text + "\nSELECT " + strings.Join(results, ", ")
+}

@@ -1,0 +1,251 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/bqproof/bqproof/generator/internal/compare"
+	"github.com/bqproof/bqproof/generator/internal/seal"
+	"github.com/bqproof/bqproof/generator/internal/source"
+	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/suggest"
+	"github.com/bqproof/bqproof/internal/syntax"
+	"github.com/bqproof/bqproof/internal/value"
+)
+
+// Block is a case that needs statements of its own. Its statements have no semicolons.
+type Block struct {
+	// Snapshots are variables for the rows of tables that must not change.
+	Snapshots []string
+	// Settings are the system variables to restore, and Transaction is set if one may be left open.
+	Settings    []string
+	Transaction bool
+
+	Setup    []string
+	Steps    []Step
+	Teardown []string
+}
+
+// Step is one run of the SQL under test.
+type Step struct {
+	// Label opens the message of a failure in this step.
+	Label  string
+	Before []string
+	// Unmet is the outcome if Body neither gives a result nor raises the expected error, or "" if it need do neither.
+	Unmet string
+	Body  string
+	// Arrivals are the INSERTs of a replay. Body runs after each.
+	Arrivals []string
+	// Error is the text that Body must fail with, if it must fail.
+	Error *suite.Text
+	// Assertions are statements that set the outcome. Each runs only while that is a pass.
+	Assertions [][]string
+	// Cleanup drops the script's temp tables, before it runs again.
+	Cleanup []string
+}
+
+// outcomeVariable is where a block keeps its verdict.
+const outcomeVariable = "bqproof_outcome"
+
+// stepsPlanner plans the steps of one case, in one world.
+type stepsPlanner struct {
+	*casePlanner
+	w       *seal.World
+	subject compare.Subject
+	block   Block
+	// sole is the comparison of the last step, if that came down to one query, and compiled is that query.
+	sole     *Query
+	compiled string
+	// waived is the table that stands for the step's query, and so is not asserted unchanged.
+	waived string
+}
+
+func (p *casePlanner) steps(w *seal.World, steps []*suite.Step, subject compare.Subject) *Unit {
+	s := &stepsPlanner{casePlanner: p, w: w, subject: subject}
+	s.block.Setup = w.Setup()
+	for i, step := range steps {
+		s.block.Steps = append(s.block.Steps, s.step(i, step))
+	}
+	last := &s.block.Steps[len(steps)-1]
+	if s.sole != nil && len(steps) == 1 && len(s.block.Setup)+len(last.Before)+len(last.Assertions) == 0 {
+		return &Unit{Query: s.sole}
+	}
+	s.block.Teardown = slices.Concat(last.Cleanup, w.Teardown())
+	if len(last.Arrivals) == 0 {
+		last.Cleanup = nil
+	}
+	unit := &Unit{Block: &s.block}
+	if slices.ContainsFunc(steps, func(step *suite.Step) bool { return step.Error != nil }) && (len(w.Inputs) > 0 || s.compiled != "") {
+		unit.Control = newControl(w.Inputs, s.compiled)
+	}
+	return unit
+}
+
+func newControl(inputs []string, compiled string) *Control {
+	return &Control{slices.Compact(slices.Sorted(slices.Values(inputs))), compiled}
+}
+
+func (s *stepsPlanner) step(index int, step *suite.Step) Step {
+	w := s.w
+	planned := Step{Error: step.Error, Before: w.BeginStep(index, step)}
+	if s.c.Stepwise {
+		planned.Label = fmt.Sprintf("step %d: ", index+1)
+		if step.Name != "" {
+			planned.Label = fmt.Sprintf("step %d (%s): ", index+1, step.Name)
+		}
+	}
+	if len(step.Rules) > 0 {
+		w.Refuse(step.Pos, "rules are not generated")
+	}
+	if s.c.ReplayBy != nil {
+		planned.Arrivals = w.Arrivals()
+	}
+	planned.Before = append(planned.Before, w.TakePrelude()...)
+
+	file := s.file(step)
+	if file == nil {
+		return planned
+	}
+	script := s.script(file, step, &planned)
+	planned.Body = script.Block
+	s.block.Transaction = s.block.Transaction || script.Transaction
+	for _, setting := range script.Settings {
+		if !slices.Contains(s.block.Settings, setting) {
+			s.block.Settings = append(s.block.Settings, setting)
+		}
+	}
+	if w.Fault == nil {
+		s.assertTables(step, &planned)
+	}
+	planned.Cleanup = w.EndScript()
+	return planned
+}
+
+// file returns the SQL to run for a step, or nil on a mistake.
+func (s *stepsPlanner) file(step *suite.Step) *source.File {
+	file := s.w.Parser.Parse(step.SQL)
+	statements := file.Statements()
+	if file.Err != nil {
+		return file
+	}
+	if len(statements) == 0 {
+		s.w.Problems.Addf(step.SQL.Pos, "the SQL of case %q holds no statement", s.c.Name)
+		return nil
+	}
+	if step.CTE != nil {
+		return s.upToCTE(file, step)
+	}
+	// One CREATE VIEW or CREATE TABLE AS is tested as its query, unless its effect on tables is what is expected.
+	last := statements[len(statements)-1]
+	definition := source.Define(file, last)
+	if definition == nil || definition.IsRoutine() || definition.Query() == nil || len(step.ExpectTables) > 0 || step.Expect == nil && len(statements) > 1 {
+		return file
+	}
+	patch := source.NewPatch(file.Text)
+	if query := definition.Query(); definition.ListsColumns() {
+		patch.Insert(last.End, ";\nSELECT * FROM "+value.QuotePath(definition.Name))
+		s.waived = definition.Name
+	} else {
+		patch.Blank(syntax.Span{Start: last.Start, End: query.Start})
+		patch.Blank(syntax.Span{Start: query.End, End: last.End})
+	}
+	return s.w.Parser.Derived(patch.Text(syntax.Span{End: len(file.Text)}), file.Origin)
+}
+
+func (s *stepsPlanner) upToCTE(file *source.File, step *suite.Step) *source.File {
+	statements := file.Statements()
+	last := statements[len(statements)-1]
+	var known []string
+	if query := last.Child("Query"); query != nil {
+		var text string
+		if text, known = source.UpToCTE(file, last, step.CTE.Value); text != "" {
+			s.w.MarkUsed(file, query)
+			return s.w.Parser.Derived(text, file.Origin)
+		}
+	}
+	s.w.Problems.Addf(step.CTE.Pos, "the last query has no CTE %q at its top level%s", step.CTE.Value, suggest.DidYouMean(step.CTE.Value, known))
+	return nil
+}
+
+// script seals a step's SQL, with the comparison in place of each query that may give its result.
+func (s *stepsPlanner) script(file *source.File, step *suite.Step, planned *Step) *seal.Script {
+	w := s.w
+	s.sole = nil
+	if step.Error != nil {
+		planned.Unmet = Outcome{"fail", "expected an error containing " + value.QuoteString(step.Error.Value) + ", but there was none"}.SQL()
+		script := w.Script(file, seal.Observer{})
+		if script.Sole != nil && len(s.block.Setup) == 0 && !s.c.Stepwise {
+			s.compiled = script.Sole.Body
+		}
+		return script
+	}
+	if step.Expect == nil {
+		return w.Script(file, seal.Observer{})
+	}
+
+	// A script may end in one of several queries. The expectation has to fit one of them; the others fail if they are reached.
+	planned.Unmet = Outcome{"fail", "the SQL ran no query"}.SQL()
+	var last judgement
+	var misfits suite.Problems
+	fits := false
+	script := w.Script(file, seal.Observer{Variable: outcomeVariable, Judge: func(query *seal.Query) string {
+		before := len(w.Problems)
+		last = s.judge(w, query, expectation{step.Expect, step.Compare, s.subject, "the result"})
+		if len(w.Problems) == before {
+			fits = true
+		} else {
+			misfits, w.Problems = slices.Clone(w.Problems[before:]), w.Problems[:before]
+			last.failure = "the last query does not fit the expectation: " + misfits[0].Error()
+		}
+		return last.outcome("")
+	}})
+	switch {
+	case !fits && misfits != nil:
+		w.Problems = append(w.Problems, misfits...)
+	case !fits && w.Sound():
+		w.Problems.Addf(step.Expect.Pos, "expect is for a query's result, and this SQL has no query; use expect_tables, or expect: ok")
+	case script.Sole != nil && last.failure == "":
+		s.sole = &Query{last.Comparison, script.Sole.Recursive}
+	}
+	return script
+}
+
+// assertTables adds the assertions on the listed tables, and on the written ones that are not listed.
+func (s *stepsPlanner) assertTables(step *suite.Step, planned *Step) {
+	w := s.w
+	assert := func(outcome string) {
+		planned.Assertions = append(planned.Assertions, append(w.TakePrelude(), "SET "+outcomeVariable+" = "+outcome))
+	}
+	options := step.Compare
+	options.Ordered = false
+	listed := []string{s.waived}
+	for _, expected := range step.ExpectTables {
+		query, key := w.Table(suite.Text{Value: expected.Name, Pos: expected.Pos})
+		if listed = append(listed, key); query != nil && expected.Data != nil {
+			assert(s.judge(w, query, expectation{expected.Data, options, compare.Result, expected.Name}).outcome(expected.Name + ": "))
+		}
+	}
+	w.TakePrelude()
+	if step.Expect == nil && step.Error == nil && len(step.ExpectTables) == 0 {
+		return // it only has to finish
+	}
+	for _, written := range w.Written() {
+		if slices.Contains(listed, written.Key) {
+			continue
+		}
+		subject := written.Key + " changed, and is not in expect_tables: "
+		if written.Reshaped || written.Query.Columns == nil {
+			assert(Outcome{"fail", subject + "it has other columns"}.SQL())
+			continue
+		}
+		encoder := compare.NewEncoder(value.StructOf(written.Query.Columns...), compare.Result, suite.Compare{}, nil)
+		rows, before := encoder.Array(compare.Rows{Query: written.Query.Body}), ""
+		if !written.Created {
+			before = w.NewName("rows")
+			s.block.Snapshots = append(s.block.Snapshots, before)
+			planned.Before = append(planned.Before, "SET "+before+" = "+rows)
+		}
+		assert(encoder.Compare(rows, cmp.Or(before, "ARRAY<STRING>[]")).Outcome(subject))
+	}
+}
