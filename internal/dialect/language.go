@@ -25,6 +25,7 @@ var features = [...]gs.LanguageFeature{
 	gs.LanguageFeatureFeatureCreateTableNotNull,
 	gs.LanguageFeatureFeatureCreateTableFieldAnnotations,
 	gs.LanguageFeatureFeatureCreateTableAsSelectColumnList,
+	gs.LanguageFeatureFeatureEnableEditDistanceBytes,
 	gs.LanguageFeatureFeatureEncryption,
 	gs.LanguageFeatureFeatureGeography,
 	gs.LanguageFeatureFeatureForeignKeys,

@@ -16,6 +16,7 @@ func Family() fn.Family {
 	return fn.Family{Scalars: []fn.Scalar{
 		{Name: "$array_at_offset", Bind: subscript(0, false)},
 		{Name: "$array_at_ordinal", Bind: subscript(1, false)},
+		{Name: "$make_array", SeesNulls: true, Bind: fn.Always(makeArray)},
 		{Name: "$safe_array_at_offset", Bind: subscript(0, true)},
 		{Name: "$safe_array_at_ordinal", Bind: subscript(1, true)},
 		{Name: "array_concat", Bind: fn.Always(concat)},
@@ -45,6 +46,10 @@ func subscript(base int64, safe bool) func(fn.Call) (fn.Body, error) {
 		}
 		return value.Value{}, fmt.Errorf("Array index %d is out of bounds (overflow)", index)
 	})
+}
+
+func makeArray(_ *fn.Env, args []value.Value) (value.Value, error) {
+	return value.NewArray(slices.Clone(args)), nil
 }
 
 func concat(_ *fn.Env, args []value.Value) (value.Value, error) {
