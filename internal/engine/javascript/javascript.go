@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dlclark/regexp2/v2"
 	"github.com/dop251/goja"
 
 	"github.com/bqproof/bqproof/internal/engine/fn"
@@ -17,8 +18,12 @@ import (
 	"github.com/bqproof/bqproof/internal/value"
 )
 
-// BigQuery's JavaScript runs in UTC, and goja takes its zone from nowhere but this variable.
-func init() { time.Local = time.UTC }
+// goja takes these settings from nowhere but the process's own variables.
+func init() {
+	time.Local = time.UTC // as in BigQuery
+	// A match cannot be interrupted. One that times out reads as no match, but by then the watchdog has stopped the call.
+	regexp2.DefaultMatchTimeout = maxCallTime + 5*time.Second
+}
 
 // Loader returns the source of a library that a function names in its options. A nil Loader has none.
 type Loader func(url string) (source string, ok bool)

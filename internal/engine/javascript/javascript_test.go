@@ -74,6 +74,7 @@ func TestFailures(t *testing.T) {
 		{"return (function f() { return f() + 1 })()", sqlerr.Limit, "nest"},
 		{"return 'x'.repeat(2 ** 40)", sqlerr.Limit, "MiB"},
 		{"return new Float64Array(2 ** 34)", sqlerr.Limit, "MiB"},
+		{"for (let s = 'x';;) s += s", sqlerr.Limit, "MiB"},
 		{"return Array(4e9).fill(0)", sqlerr.Limit, "MiB"},
 		{"for (const kept = [];;) kept.push(new ArrayBuffer(1 << 20))", sqlerr.Limit, "MiB"},
 	} {

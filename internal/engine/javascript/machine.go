@@ -178,6 +178,9 @@ func (m *machine) describe(thrown goja.Value, stack []goja.StackFrame) error {
 	if strings.HasPrefix(message, "SyntaxError: ") && strings.Contains(message, "not supported") {
 		return sqlerr.Unsupportedf("JavaScript syntax in %s: %s", signature(m.function), message)
 	}
+	if message == "RangeError: Invalid array or string length" {
+		return errMemory()
+	}
 	for _, r := range rewordings() {
 		message = r.goja.ReplaceAllString(message, r.v8)
 	}

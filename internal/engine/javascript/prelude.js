@@ -50,6 +50,7 @@
   for (const name of ["padStart", "padEnd"]) checked(String.prototype, name, (_, length) => reserve(+length));
   for (const name of ["fill", "toReversed", "toSorted", "toSpliced", "with"]) checked(Array.prototype, name, array => reserve(array.length * slot));
   checked(Array.prototype, "join", (array, separator = ",") => reserve(array.length * (String(separator).length + 1)));
+  checked(String.prototype, "split", (text, separator) => separator === "" && reserve(text.length * 2 * slot));
   checked(Array, "from", (_, items) => reserve(items?.length * slot));
   for (const name of ["ArrayBuffer", "Int8Array", "Uint8Array", "Uint8ClampedArray", "Int16Array", "Uint16Array", "Int32Array",
     "Uint32Array", "Float32Array", "Float64Array", "BigInt64Array", "BigUint64Array"]) {

@@ -15,6 +15,7 @@ import (
 const (
 	// maxMemory is how much the process may grow during one call. BigQuery's allowance is of this order.
 	maxMemory     = 256 << 20
+	maxCallTime   = 30 * time.Second
 	watchInterval = 2 * time.Millisecond
 )
 
@@ -29,19 +30,20 @@ func reserve(bytes float64) {
 	}
 }
 
-// watchdog interrupts a call that is cancelled or takes too much memory. A short call costs it only a timer.
+// watchdog interrupts a call that is cancelled, or takes too long or too much memory. A short call costs it only a timer.
 type watchdog struct {
 	mutex    sync.Mutex
 	timer    *time.Timer
 	context  context.Context
 	runtime  *goja.Runtime // nil between calls
+	began    time.Time     // when this call was first checked, or zero
 	baseline uint64        // the least memory in use that this call has seen, or 0
 }
 
 func (w *watchdog) start(ctx context.Context, runtime *goja.Runtime) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	w.context, w.runtime, w.baseline = ctx, runtime, 0
+	w.context, w.runtime, w.began, w.baseline = ctx, runtime, time.Time{}, 0
 	if w.timer == nil {
 		w.timer = time.AfterFunc(watchInterval, w.check)
 	} else {
@@ -60,8 +62,13 @@ func (w *watchdog) stop() {
 func (w *watchdog) check() {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
+	if w.began.IsZero() {
+		w.began = time.Now()
+	}
 	switch {
 	case w.runtime == nil:
+	case time.Since(w.began) > maxCallTime:
+		w.runtime.Interrupt(sqlerr.Limitf("a JavaScript call takes more than %v", maxCallTime))
 	case w.context.Err() != nil:
 		w.runtime.Interrupt(sqlerr.Limitf("JavaScript was stopped: %v", context.Cause(w.context)))
 	case w.outOfMemory():
