@@ -22,6 +22,8 @@ type fragment struct {
 	expression bool
 	target     *value.Type // that an expression is coerced to; optional
 
+	view bool // it is the query of a view
+
 	names      names
 	variables  []*variable
 	named      []Parameter
@@ -30,14 +32,15 @@ type fragment struct {
 
 // analysisKey is what an analysis depends on, apart from tables and routines.
 type analysisKey struct {
-	text, types string
-	expression  bool
+	text, types      string
+	expression, view bool
 }
 
 // analysis is an analyzed fragment. It is immutable, and shared between sessions.
 type analysis struct {
 	statement  ir.Statement
 	expression ir.Expr
+	err        error
 	// tables and routines are the catalog's answers, misses included, by the names that were asked.
 	tables   map[string]*ir.Table
 	routines map[string]*ir.Routine
@@ -45,7 +48,7 @@ type analysis struct {
 
 // scope keeps just the variables and parameters whose names occur in the text, so that no others spoil the key.
 func (f *fragment) scope(s *session) (dialect.Scope, analysisKey) {
-	scope := dialect.Scope{Zone: s.machine.Env.Zone}
+	scope := dialect.Scope{Zone: s.machine.Env.Zone, View: f.view}
 	var types strings.Builder
 	note := func(mark, name string, t *value.Type) {
 		for _, part := range [...]string{mark, name, "\x00", t.String(), "\x00"} {
@@ -75,27 +78,27 @@ func (f *fragment) scope(s *session) (dialect.Scope, analysisKey) {
 		scope.Positional = append(scope.Positional, p.Type)
 		note("?", "", p.Type)
 	}
-	return scope, analysisKey{f.text, types.String(), f.expression}
+	return scope, analysisKey{f.text, types.String(), f.expression, f.view}
 }
 
 // analyze analyzes a fragment, unless that was done already with the same tables and routines.
+// It returns the analysis even with an error.
 func (s *session) analyze(f *fragment) (*analysis, error) {
 	scope, key := f.scope(s)
-	if known, found := s.engine.analyses.get(key, len(f.text)); found && known.holds(f.names) {
-		return known, nil
+	a, found := s.engine.analyses.get(key, len(f.text))
+	if !found || !a.holds(f.names) {
+		a = &analysis{}
+		scope.Catalog = recorder{f.names, a}
+		if f.expression {
+			a.expression, a.err = dialect.AnalyzeExpression(f.text, scope, f.target)
+		} else {
+			a.statement, a.err = dialect.Analyze(f.text, scope)
+		}
+		s.engine.analyses.put(key, a, len(f.text))
 	}
-	a := &analysis{}
-	scope.Catalog = recorder{f.names, a}
-	var err error
-	if f.expression {
-		a.expression, err = dialect.AnalyzeExpression(f.text, scope, f.target)
-	} else {
-		a.statement, err = dialect.Analyze(f.text, scope)
+	if a.err != nil {
+		return a, f.explain(a.err)
 	}
-	if err != nil {
-		return nil, f.explain(err)
-	}
-	s.engine.analyses.put(key, a, len(f.text))
 	return a, nil
 }
 
@@ -149,13 +152,14 @@ func record[T any](answers *map[string]*T, name string, answer *T) *T {
 	return answer
 }
 
-// planned is a session's plan of an analysis. One of its three kinds is set.
+// planned is a session's plan of an analysis. At most one of its three kinds is set.
 type planned struct {
 	query      *plan.Query
 	expression *plan.Expression
 	mutation   *plan.Mutation
 	program    *plan.Program
 	views      []viewUse
+	err        error
 }
 
 // viewUse is the analysis of a view that a plan holds.
@@ -164,11 +168,11 @@ type viewUse struct {
 	names    names
 }
 
-// plan plans the query, expression or DML of an analysis. It returns nil if there is none.
+// plan plans the query, expression or DML of an analysis. Other statements have an empty plan.
 func (s *session) plan(a *analysis, textLength int) (p *planned, err error) {
 	if p, found := s.plans.get(a, textLength); found &&
 		!slices.ContainsFunc(p.views, func(v viewUse) bool { return !v.analysis.holds(v.names) }) {
-		return p, nil
+		return p, p.err
 	}
 	p, s.views = &planned{}, nil
 	query, expression := (*ir.Query)(nil), a.expression
@@ -192,21 +196,19 @@ func (s *session) plan(a *analysis, textLength int) (p *planned, err error) {
 		p.expression, err = s.machine.Expression(expression)
 		p.program = p.expression.Program
 	}
-	if err == nil {
-		p.views = s.views
-		s.plans.put(a, p, textLength)
-	}
+	p.views, p.err = s.views, err
+	s.plans.put(a, p, textLength)
 	return p, err
 }
 
 // viewQuery analyzes the query of a view, which sees no temporary objects and no default dataset.
 func (s *session) viewQuery(text, project string) (ir.Query, error) {
-	f := &fragment{text: text, offset: -1, names: names{session: s, project: project}}
+	f := &fragment{text: text, offset: -1, view: true, names: names{session: s, project: project}}
 	a, err := s.analyze(f)
+	s.views = append(s.views, viewUse{a, f.names})
 	if err != nil {
 		return ir.Query{}, err
 	}
-	s.views = append(s.views, viewUse{a, f.names})
 	return a.statement.(*ir.QueryStatement).Query, nil
 }
 
@@ -234,7 +236,7 @@ type scriptKey struct{ text, parameters string }
 
 // parse builds a script, or the body of a procedure with the given parameters.
 func (e *Engine) parse(text string, parameters ...string) (*script.Script, error) {
-	return e.scripts.remember(scriptKey{text, strings.Join(parameters, "\x00")}, len(text), func() (*script.Script, error) {
+	return remember(&e.scripts, scriptKey{text, strings.Join(parameters, "\x00")}, len(text), func() (*script.Script, error) {
 		root, err := dialect.Parse(text)
 		if err != nil {
 			return nil, err
@@ -245,5 +247,5 @@ func (e *Engine) parse(text string, parameters ...string) (*script.Script, error
 
 // parseType reads the type of a variable.
 func (e *Engine) parseType(text string) (ir.TableColumn, error) {
-	return e.types.remember(text, len(text), func() (ir.TableColumn, error) { return dialect.ParseColumn("variable", text) })
+	return remember(&e.types, text, len(text), func() (ir.TableColumn, error) { return dialect.ParseColumn("variable", text) })
 }

@@ -37,14 +37,18 @@ func (c *cache[K, V]) put(key K, entry V, textLength int) {
 	c.bytes += 1024 + 32*textLength
 }
 
-// remember returns the entry for a key, making it if need be. Failures are not kept.
-func (c *cache[K, V]) remember(key K, textLength int, create func() (V, error)) (V, error) {
-	if entry, found := c.get(key, textLength); found {
-		return entry, nil
-	}
-	entry, err := create()
-	if err == nil {
+// outcome is the result of some work, or its failure.
+type outcome[V any] struct {
+	value V
+	err   error
+}
+
+// remember returns the outcome for a key, doing the work if need be.
+func remember[K comparable, V any](c *cache[K, outcome[V]], key K, textLength int, work func() (V, error)) (V, error) {
+	entry, found := c.get(key, textLength)
+	if !found {
+		entry.value, entry.err = work()
 		c.put(key, entry, textLength)
 	}
-	return entry, err
+	return entry.value, entry.err
 }

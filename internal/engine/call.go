@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bqproof/bqproof/internal/dialect"
 	"github.com/bqproof/bqproof/internal/engine/storage"
 	"github.com/bqproof/bqproof/internal/ir"
 	"github.com/bqproof/bqproof/internal/script"
@@ -151,8 +150,8 @@ func (s *session) executeImmediate(execute *script.Execute) error {
 		j, err = s.statement(inner.wholeFragment(s), whole(inner.text), false)
 		return err
 	})
-	if err != nil && j.analysis == nil {
-		if reason := whyNotDynamic(inner.text); reason != nil {
+	if err != nil && j.analysis != nil && j.analysis.err != nil {
+		if reason := s.engine.whyNotDynamic(inner.text); reason != nil {
 			return &sqlerr.Located{Offset: execute.SQL.Start, Err: reason}
 		}
 	}
@@ -180,16 +179,12 @@ func (s *session) using(arguments []script.Argument) (parameters []Parameter, er
 }
 
 // whyNotDynamic says why a text is not one SQL statement, or returns nil if it is.
-func whyNotDynamic(text string) error {
-	root, err := dialect.Parse(text)
+func (e *Engine) whyNotDynamic(text string) error {
+	parsed, err := e.parse(text)
 	if located, ok := errors.AsType[*sqlerr.Located](err); ok && sqlerr.KindOf(err) == sqlerr.SQL {
 		line, column := lineAndColumn(text, located.Offset)
 		return fmt.Errorf("Invalid EXECUTE IMMEDIATE sql string `%s`, %w at [%d:%d]", text, located.Err, line, column)
 	}
-	if err != nil {
-		return unlocated(err)
-	}
-	parsed, err := script.Build(text, root)
 	switch {
 	case err != nil:
 		return unlocated(err)

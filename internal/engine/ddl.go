@@ -69,8 +69,8 @@ func (s *session) createTable(j *job, create *ir.CreateTable) error {
 	if proceed, err := s.decide(j, "Table", name, create.Mode, lookup); !proceed {
 		return err
 	}
-	if old != nil && tableKind(old) != tableKind(&storage.Table{Schema: create.Table}) {
-		return wrongKind(name, tableKind(old))
+	if old != nil && tableKind(old.Schema) != tableKind(create.Table) {
+		return wrongKind(name, tableKind(old.Schema))
 	}
 	var rows [][]value.Value
 	if create.Table.View != "" {
@@ -236,8 +236,13 @@ func (s *session) createSchema(j *job, create *ir.CreateSchema) error {
 	return err
 }
 
-func tableKind(table *storage.Table) ir.ObjectKind {
-	if table.Schema.View != "" {
+func tableKind(table *ir.Table) ir.ObjectKind {
+	switch {
+	case table.Materialized:
+		return "MATERIALIZED VIEW"
+	case table.Snapshot:
+		return "SNAPSHOT TABLE"
+	case table.View != "":
 		return "VIEW"
 	}
 	return "TABLE"
@@ -281,12 +286,12 @@ func (s *session) findToDrop(drop *ir.Drop) (name storage.Name, remove func(stor
 	case "SCHEMA":
 		name, err = in.datasetName(drop.Name)
 		return name, func(name storage.Name) error { return store.DeleteDataset(name, drop.Cascade) }, err
-	case "TABLE", "VIEW", "MATERIALIZED VIEW":
+	case "TABLE", "VIEW", "MATERIALIZED VIEW", "SNAPSHOT TABLE":
 		table, err := in.table(drop.Name)
 		if err != nil {
 			return name, nil, s.missing(drop, "Table", err)
 		}
-		name, actual, remove = table.Name, tableKind(table), s.deleteTable
+		name, actual, remove = table.Name, tableKind(table.Schema), s.deleteTable
 	case "FUNCTION", "TABLE FUNCTION", "PROCEDURE":
 		if s.functions[drop.Name] != nil && drop.Kind != "PROCEDURE" {
 			return storage.Name{Dataset: temporaryDataset, Object: drop.Name}, s.deleteFunction, nil
@@ -299,7 +304,7 @@ func (s *session) findToDrop(drop *ir.Drop) (name storage.Name, remove func(stor
 	default:
 		return name, nil, sqlerr.Unsupportedf("DROP %s", drop.Kind)
 	}
-	if !strings.HasSuffix(string(drop.Kind), string(actual)) || drop.Kind == "TABLE FUNCTION" && actual != drop.Kind {
+	if actual != drop.Kind {
 		err = wrongKind(name, actual)
 	}
 	return name, remove, err

@@ -47,8 +47,8 @@ type Engine struct {
 	store   *storage.Store
 
 	analyses cache[analysisKey, *analysis]
-	scripts  cache[scriptKey, *script.Script]
-	types    cache[string, ir.TableColumn]
+	scripts  cache[scriptKey, outcome[*script.Script]]
+	types    cache[string, outcome[ir.TableColumn]]
 }
 
 // New returns an engine without datasets.

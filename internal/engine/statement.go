@@ -155,27 +155,28 @@ func statementType(statement ir.Statement) string {
 	case *ir.Truncate:
 		return "TRUNCATE_TABLE"
 	case *ir.CreateTable:
-		switch {
-		case s.Table.View != "":
-			return "CREATE_VIEW"
-		case s.Query != nil:
-			return "CREATE_TABLE_AS_SELECT"
+		if kind := tableKind(s.Table); kind != "TABLE" || s.Query == nil {
+			return acting("CREATE", kind)
 		}
-		return "CREATE_TABLE"
+		return "CREATE_TABLE_AS_SELECT"
 	case *ir.AlterTable:
 		return "ALTER_TABLE"
 	case *ir.CreateRoutine:
-		return "CREATE_" + strings.ReplaceAll(string(routineKind(s.Routine)), " ", "_")
+		return acting("CREATE", routineKind(s.Routine))
 	case *ir.CreateSchema:
 		return "CREATE_SCHEMA"
 	case *ir.Drop:
-		return "DROP_" + strings.ReplaceAll(string(s.Kind), " ", "_")
+		return acting("DROP", s.Kind)
 	case *ir.Assert:
 		return "ASSERT"
 	case *ir.Transaction:
 		return [...]string{ir.Begin: "BEGIN", ir.Commit: "COMMIT", ir.Rollback: "ROLLBACK"}[s.Action] + "_TRANSACTION"
 	}
 	return "SELECT"
+}
+
+func acting(verb string, kind ir.ObjectKind) string {
+	return verb + "_" + strings.ReplaceAll(string(kind), " ", "_")
 }
 
 func (s *session) execute(j *job) error {
@@ -254,8 +255,8 @@ func visibleColumns(table *ir.Table) (columns []value.Field) {
 func (s *session) writable(schema *ir.Table) (*storage.Table, error) {
 	name := splitName(schema.Name)
 	switch {
-	case schema.View != "" || strings.HasPrefix(name.Object, informationSchema):
-		return nil, fmt.Errorf("DML statements are not supported over views: %s", name.ID())
+	case tableKind(schema) != "TABLE" || strings.HasPrefix(name.Object, informationSchema):
+		return nil, fmt.Errorf("DML over table '%s' is not supported", name)
 	case strings.HasSuffix(name.Object, "*"):
 		return nil, errors.New("Wildcard tables cannot be the target of a DML statement")
 	}

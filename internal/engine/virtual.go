@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -100,6 +101,13 @@ func fixedColumn(name, text string) informationColumn {
 	return textColumn(name, func(subject) string { return text })
 }
 
+func tableType(table *ir.Table) string {
+	if kind := tableKind(table); kind != "TABLE" {
+		return strings.TrimSuffix(string(kind), " TABLE")
+	}
+	return "BASE TABLE"
+}
+
 // informationColumns returns the columns of a view of INFORMATION_SCHEMA that the engine can fill, or nil.
 func informationColumns(view string) []informationColumn {
 	names := []informationColumn{
@@ -107,12 +115,11 @@ func informationColumns(view string) []informationColumn {
 		textColumn("table_schema", func(s subject) string { return s.table.Name.Dataset }),
 		textColumn("table_name", func(s subject) string { return s.table.Name.Object }),
 	}
-	isTable := func(s subject) bool { return s.table.Schema.View == "" }
 	switch view {
 	case "TABLES":
 		return append(names,
-			textColumn("table_type", func(s subject) string { return map[bool]string{true: "BASE TABLE", false: "VIEW"}[isTable(s)] }),
-			flagColumn("is_insertable_into", isTable),
+			textColumn("table_type", func(s subject) string { return tableType(s.table.Schema) }),
+			flagColumn("is_insertable_into", func(s subject) bool { return tableKind(s.table.Schema) == "TABLE" }),
 			fixedColumn("is_typed", "NO"),
 			informationColumn{"creation_time", value.TimestampType, func(s subject) value.Value { return value.NewTimestamp(s.table.Created.UnixMicro()) }})
 	case "COLUMNS":
@@ -133,7 +140,7 @@ func informationColumns(view string) []informationColumn {
 			flagColumn("is_system_defined", func(s subject) bool { return s.column.Pseudo }),
 			flagColumn("is_partitioning_column", func(s subject) bool { return strings.EqualFold(s.column.Name, s.table.Schema.PartitionColumn) }),
 			textColumn("column_default", func(s subject) string {
-				return map[bool]string{true: "NULL", false: s.column.Default}[s.column.Default == ""]
+				return cmp.Or(s.column.Default, "NULL")
 			}))
 	}
 	return nil

@@ -14,8 +14,6 @@ type cell struct {
 	serial  int // in the order of making
 	mark    int
 	claimed bool
-	// filtered says that some condition narrows this column alone, as a required partition filter must.
-	filtered bool
 }
 
 // scope holds the unclaimed cells of one statement, view or routine body, which each number their own columns.
@@ -162,7 +160,6 @@ func (p *planner) feed(query ir.Query, to outlets, next step) step {
 	from := make([]*cell, len(to))
 	for i, o := range to {
 		from[i] = p.column(query.Columns[o.index].ID)
-		from[i].filtered = from[i].filtered || o.cell.filtered
 	}
 	return p.scan(query.Scan, func() error {
 		for i, o := range to {

@@ -31,11 +31,7 @@ func (p *planner) condition(e ir.Expr) (c condition) {
 	}
 	var tests []expr
 	for _, conjunct := range conjuncts(e, nil) {
-		subqueries := p.subqueries
-		inputs := p.inputs(func() { tests = append(tests, p.conjunct(conjunct, &c)) })
-		if len(inputs) == 1 && p.subqueries == subqueries {
-			inputs[0].filtered = true
-		}
+		tests = append(tests, p.conjunct(conjunct, &c))
 	}
 	if c.test = tests[0]; len(tests) > 1 {
 		c.test = connective(tests, false)

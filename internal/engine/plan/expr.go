@@ -247,19 +247,11 @@ type assignments []assignment
 func (p *planner) assignments(columns []ir.Computed) (list assignments) {
 	for _, computed := range slices.Backward(columns) {
 		if c := p.claim(computed.Column); c != nil {
-			list = append(list, assignment{c, p.computed(computed.Expr, c)})
+			list = append(list, assignment{c, p.expr(computed.Expr)})
 		}
 	}
 	slices.Reverse(list)
 	return list
-}
-
-// computed plans the expression that defines a cell.
-func (p *planner) computed(e ir.Expr, defined *cell) expr {
-	if copied, ok := e.(*ir.ColumnRef); ok && defined != nil && defined.filtered {
-		p.column(copied.ID).filtered = true
-	}
-	return p.expr(e)
 }
 
 func (list assignments) run() (err error) {

@@ -25,11 +25,10 @@ func (p *planner) grouping(keys []ir.Computed, collations []string, calls []ir.A
 	}
 	g.aggregates = p.aggregateCalls(calls)
 	for i, key := range keys {
-		c := p.claim(key.Column)
-		if c != nil {
+		if c := p.claim(key.Column); c != nil {
 			g.to = append(g.to, outlet{c, i})
 		}
-		g.keys = append(g.keys, p.computed(key.Expr, c))
+		g.keys = append(g.keys, p.expr(key.Expr))
 	}
 	return g
 }

@@ -150,9 +150,8 @@ type planner struct {
 	// repeats counts the enclosing subqueries, function bodies and recursive steps, whose plans may run many times.
 	repeats int
 	// times is how often BigQuery would evaluate what is being planned.
-	times      int
-	subqueries int // planned so far
-	views      int // that enclose what is being planned
+	times int
+	views int // that enclose what is being planned
 }
 
 func (m *Machine) newPlanner() *planner {

@@ -3,7 +3,6 @@ package plan
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/bqproof/bqproof/internal/ir"
 	"github.com/bqproof/bqproof/internal/value"
@@ -76,20 +75,12 @@ func (p *planner) table(s *ir.TableScan, next step) step {
 	}
 }
 
-// noteRead records a scan of a table, and refuses one that lacks a required partition filter.
 func (p *planner) noteRead(table *ir.Table, used outlets) {
-	read, filtered := Read{Table: table, Times: p.times}, false
+	read := Read{Table: table, Times: p.times}
 	for _, o := range used {
 		read.Columns = append(read.Columns, o.index)
-		column := table.Columns[o.index]
-		partitions := strings.EqualFold(column.Name, table.PartitionColumn) || column.Pseudo && strings.HasPrefix(column.Name, "_PARTITION")
-		filtered = filtered || partitions && o.cell.filtered
 	}
 	p.program.Reads = append(p.program.Reads, read)
-	if table.RequirePartitionFilter && !filtered {
-		p.fail(fmt.Errorf("Cannot query over table '%s' without a filter over column(s) '%s' that can be used for partition elimination",
-			table.Name, table.PartitionColumn))
-	}
 }
 
 // maxViewDepth is how deep BigQuery lets views nest.

@@ -11,7 +11,6 @@ import (
 )
 
 func (p *planner) subquery(q *ir.Subquery) expr {
-	p.subqueries++
 	p.program.RunsQuery = true
 	if q.Kind == ir.InSubquery {
 		return p.in(q)

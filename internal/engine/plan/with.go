@@ -59,20 +59,13 @@ func (p *planner) store(table *shared, query ir.Query) {
 	var used []int
 	var cells []*cell
 	rows := p.newBuffer()
-	filters := map[int]int{}
 	for _, r := range readers {
 		for i, o := range r.to {
 			if !slices.Contains(used, o.index) {
 				used, cells = append(used, o.index), append(cells, p.column(query.Columns[o.index].ID))
 			}
 			r.to[i].index = slices.Index(used, o.index)
-			if o.cell.filtered {
-				filters[r.to[i].index]++
-			}
 		}
-	}
-	for i, count := range filters {
-		cells[i].filtered = cells[i].filtered || count == len(readers)
 	}
 	collect := p.scan(query.Scan, func() error { return rows.save(cells) })
 
