@@ -90,6 +90,9 @@ func cosineDistance(pairs []pair) (float64, error) {
 	if aSquared == 0 || bSquared == 0 {
 		return 0, errors.New("Cannot compute cosine distance against zero vector")
 	}
+	if !isFinite(aSquared) || !isFinite(bSquared) {
+		return math.NaN(), nil
+	}
 	return 1 - dot/(math.Sqrt(aSquared)*math.Sqrt(bSquared)), nil
 }
 
