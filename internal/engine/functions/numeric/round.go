@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"sync"
 
 	"github.com/cockroachdb/apd/v3"
 
@@ -43,13 +44,32 @@ func roundDecimal(function string, args []value.Value, mode apd.Rounder) (value.
 	return decimalResult(value.RoundDecimal(args[0].Decimal(), places, mode), function, args)
 }
 
+const (
+	mantissaBits = 64
+	mostPlaces   = 323
+	fewestPlaces = -308
+)
+
+// units holds the powers of ten from 10^-mostPlaces up. Each is made from its neighbour, rounding errors and all, as GoogleSQL's are.
+var units = sync.OnceValue(func() []*big.Float {
+	powers, ten := make([]*big.Float, mostPlaces-fewestPlaces+1), big.NewFloat(10)
+	powers[mostPlaces] = big.NewFloat(1).SetPrec(mantissaBits)
+	for i := mostPlaces; i > 0; i-- {
+		powers[i-1] = new(big.Float).Quo(powers[i], ten)
+	}
+	for i := mostPlaces + 1; i < len(powers); i++ {
+		powers[i] = new(big.Float).Mul(powers[i-1], ten)
+	}
+	return powers
+})
+
 // roundFloat scales, makes whole and scales back with a 64-bit mantissa, as GoogleSQL does in C's long double.
 // That decides which way a number such as 2.675, a hair off the half, goes.
 func roundFloat(x float64, places int64, whole func(float64) float64) float64 {
 	switch {
-	case places > 323 || !isFinite(x) || x == 0:
+	case places > mostPlaces || !isFinite(x) || x == 0:
 		return x
-	case places < -308:
+	case places < fewestPlaces:
 		return 0
 	case 0 <= places && places <= 3:
 		// With few places and well clear of a step, the extra bits make no difference.
@@ -58,13 +78,7 @@ func roundFloat(x float64, places int64, whole func(float64) float64) float64 {
 			return whole(scaled) / factor
 		}
 	}
-	const mantissaBits = 64
-	unit := new(big.Float).SetPrec(mantissaBits)
-	if power := new(big.Float).SetInt(value.PowerOfTen(int32(max(places, -places))).MathBigInt()); places > 0 {
-		unit.Quo(big.NewFloat(1), power)
-	} else {
-		unit.Set(power)
-	}
+	unit := units()[mostPlaces-places]
 	scaled := new(big.Float).SetPrec(mantissaBits).Quo(big.NewFloat(x), unit)
 	integer, _ := scaled.Int(nil)
 	truncated := new(big.Float).SetInt(integer)
