@@ -2,6 +2,8 @@
 //
 // BigQuery has two: the empty one, which is code point order, and 'und:ci', which is Unicode's
 // root collation with accents but not case significant. Key compares, and Text searches.
+//
+// The tables are those of Unicode 6.2. A newer character equals only itself, and sorts last, by code point.
 package collation
 
 import (

@@ -1,7 +1,6 @@
 package value
 
 import (
-	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -70,14 +69,16 @@ func appendClock(t time.Time, layout string) []byte {
 
 // appendFraction writes a second's fraction in none, three or six digits.
 func appendFraction(dst []byte, micros int64) []byte {
-	switch {
-	case micros == 0:
+	if micros == 0 {
 		return dst
-	case micros%1000 == 0:
-		return fmt.Appendf(dst, ".%03d", micros/1000)
-	default:
-		return fmt.Appendf(dst, ".%06d", micros)
 	}
+	point := len(dst)
+	dst = strconv.AppendInt(dst, MicrosPerSecond+micros, 10) // the leading 1 keeps the zeros, and makes way for the point
+	dst[point] = '.'
+	if micros%1000 == 0 {
+		return dst[:len(dst)-3]
+	}
+	return dst
 }
 
 func timestampText(v Value, zone *time.Location) string {

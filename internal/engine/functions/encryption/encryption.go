@@ -1,7 +1,7 @@
 // Package encryption holds the AEAD, DETERMINISTIC and KEYS functions that need no Cloud KMS key.
 //
-// Keysets and ciphertexts are in Tink's formats. Only Tink's messages and primitives are used,
-// since its registry of key types would slow every start of the program.
+// Keysets and ciphertexts are in Tink's formats. Only its messages and two ciphers are used,
+// so that the program does not register every type of key as it starts.
 package encryption
 
 import (

@@ -221,11 +221,13 @@ func (s stripper) stripInside(d *value.Document) *value.Document {
 	for i, item := range d.Items() {
 		if !s.cleans(d) {
 			elements = append(elements, s.stripInside(item))
-		} else if item = s.strip(item); item.Kind() == value.JSONNull {
 			continue
-		} else if d.Kind() == value.JSONObject {
+		}
+		switch item = s.strip(item); {
+		case item.Kind() == value.JSONNull:
+		case d.Kind() == value.JSONObject:
 			members = append(members, value.Member{Key: d.Keys()[i], Value: item})
-		} else {
+		default:
 			elements = append(elements, item)
 		}
 	}

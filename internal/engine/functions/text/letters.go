@@ -76,7 +76,12 @@ func normalizing(normalize func(norm.Form, string) string) func(fn.Call) (fn.Bod
 		if !ok {
 			return value.Value{}, errors.New("A valid normalize mode is required.")
 		}
-		return value.NewString(normalize(form, args[0].Str())), nil
+		// Package norm breaks up long runs of marks with a joiner, and BigQuery does not.
+		result := normalize(form, args[0].Str())
+		if strings.Count(result, norm.GraphemeJoiner) > strings.Count(args[0].Str(), norm.GraphemeJoiner) {
+			return value.Value{}, sqlerr.Unsupportedf("normalizing more than 30 combining marks in a row")
+		}
+		return value.NewString(result), nil
 	})
 }
 
