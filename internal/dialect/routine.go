@@ -48,7 +48,7 @@ func (w *workspace) declareRoutine(routine *ir.Routine) *declaredRoutine {
 		w.routineAt[address(declared.tableFunction)] = declared
 		return declared
 	}
-	spec := functionSpec{path: path, mode: gs.FunctionEnums_ModeScalar, user: true}
+	spec := functionSpec{path: path, mode: gs.FunctionEnums_ModeScalar, user: true, nullHandling: routine.JavaScript}
 	create := "CREATE FUNCTION f" + parameters
 	if routine.Kind == ir.AggregateFunction {
 		spec.mode, create = gs.FunctionEnums_ModeAggregate, "CREATE AGGREGATE FUNCTION f"+parameters

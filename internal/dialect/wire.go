@@ -92,6 +92,8 @@ type functionSpec struct {
 	mode       gs.FunctionEnums_Mode
 	signatures []*gs.FunctionSignature
 	user       bool
+	// nullHandling allows IGNORE NULLS and RESPECT NULLS.
+	nullHandling bool
 	// A body makes the analyzer resolve it for each call, to find the result's type.
 	body       string
 	parameters []string
@@ -114,10 +116,10 @@ func (w *workspace) newFunction(spec functionSpec) *gs.Function {
 	}
 	mode := map[gs.FunctionEnums_Mode]uint64{gs.FunctionEnums_ModeScalar: 1, gs.FunctionEnums_ModeAggregate: 2, gs.FunctionEnums_ModeAnalytic: 3}[spec.mode]
 	window := !spec.user && spec.mode != gs.FunctionEnums_ModeScalar
-	const supportsOver, supportsOrdering, supportsFraming, supportsSafe, upperCaseName = 1, 2, 3, 14, 17
+	const supportsOver, supportsOrdering, supportsFraming, supportsNullHandling, supportsSafe, upperCaseName = 1, 2, 3, 13, 14, 17
 	options := message{}.flag(supportsOver, window).flag(supportsOrdering, window).
 		flag(supportsFraming, window && spec.mode == gs.FunctionEnums_ModeAggregate).
-		flag(supportsSafe, !spec.user).flag(upperCaseName, !spec.user)
+		flag(supportsNullHandling, spec.nullHandling).flag(supportsSafe, !spec.user).flag(upperCaseName, !spec.user)
 	proto := must(gs.NewFunctionProto())
 	must(proto.ParseFromString(string(function.text(2, group).number(3, mode).bytes(5, options))))
 	handle := must(gs.NewFunctionDeserialize(proto, nil, w.factory))

@@ -68,8 +68,9 @@ func Scalar(f *ir.Function, load Loader) (fn.Body, error) {
 	}, nil
 }
 
-// Aggregate compiles a JavaScript UDAF. Its accumulators take every argument, in the routine's order, NULL or not.
-func Aggregate(f *ir.Function, load Loader) (func() fn.Accumulator, error) {
+// Aggregate compiles a JavaScript UDAF. Its accumulators take every row and every argument, in the routine's order.
+// Unless the call says RESPECT NULLS, they skip the rows in which any aggregate argument is NULL.
+func Aggregate(f *ir.Function, nulls ir.NullHandling, load Loader) (func() fn.Accumulator, error) {
 	libraries, err := load.all(f.Routine.Libraries)
 	if err != nil {
 		return nil, err
@@ -79,11 +80,12 @@ func Aggregate(f *ir.Function, load Loader) (func() fn.Accumulator, error) {
 		return nil, err
 	}
 	m := &machine{function: f, programs: []*goja.Program{program}, aggregate: true}
-	return func() fn.Accumulator { return &accumulator{machine: m} }, nil
+	return func() fn.Accumulator { return &accumulator{machine: m, seesNulls: nulls == ir.RespectNulls} }, nil
 }
 
 type accumulator struct {
 	*machine
+	seesNulls bool
 	state     goja.Value   // nil before the first row
 	constants []goja.Value // the NOT AGGREGATE arguments
 }
@@ -103,10 +105,10 @@ func (a *accumulator) exports(name string) bool {
 
 func (a *accumulator) Add(env *fn.Env, args []value.Value) error {
 	return a.run(env, func() {
-		row := []goja.Value{nil}
+		row, hasNull := []goja.Value{nil}, false
 		for i, arg := range args {
 			if !a.function.Routine.Parameters[i].NotAggregate {
-				row = append(row, a.encode(arg, a.function.Arguments[i]))
+				row, hasNull = append(row, a.encode(arg, a.function.Arguments[i])), hasNull || arg.IsNull()
 			} else if a.state == nil {
 				a.constants = append(a.constants, a.encode(arg, a.function.Arguments[i]))
 			}
@@ -115,7 +117,9 @@ func (a *accumulator) Add(env *fn.Env, args []value.Value) error {
 			a.state = a.exported("initialState")
 		}
 		row[0] = a.state
-		a.exported("aggregate", row...)
+		if a.seesNulls || !hasNull {
+			a.exported("aggregate", row...)
+		}
 	})
 }
 

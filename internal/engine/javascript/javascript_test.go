@@ -105,7 +105,7 @@ func TestAggregateImportsAndResultLeavesTheStateAlone(t *testing.T) {
 		export const initialState = () => ({seen: []});
 		export function aggregate(state, x) { state.seen.push(twice(x)) }
 		export function merge(state, other) { state.seen = other.seen }
-		export function finalize(state) { return state.seen.reverse().join() }`, "gs://b/module.js"), load)
+		export function finalize(state) { return state.seen.reverse().join() }`, "gs://b/module.js"), ir.DefaultNulls, load)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -49,14 +49,14 @@ func (p *planner) aggregate(call *ir.AggregateCall) *aggregate {
 	p.onFinish(a.held.release)
 	seesNulls := true
 	if call.Function != nil {
-		a.start = p.userAggregate(&call.Call, a.args)
+		a.start = p.userAggregate(call, a.args)
 	} else {
 		a.start, seesNulls = p.builtinAggregate(&call.Call)
 	}
 	if call.Safe {
 		p.unsupported("SAFE. on an aggregate function")
 	}
-	a.skipsNulls = len(a.args) > 0 && (call.Nulls == ir.IgnoreNulls || !seesNulls && call.Nulls != ir.RespectNulls)
+	a.skipsNulls = call.Function == nil && len(a.args) > 0 && (call.Nulls == ir.IgnoreNulls || !seesNulls && call.Nulls != ir.RespectNulls)
 	a.keepsRows = len(call.OrderBy) > 0 || call.Distinct || call.Having != nil || strings.HasSuffix(call.Name, "_agg")
 	if len(call.OrderBy) > 0 || call.Limit != nil {
 		inner, width, limit := a.start, len(a.args), p.count(call.Limit, "LIMIT", 1<<63-1)

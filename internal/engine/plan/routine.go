@@ -97,10 +97,10 @@ type aggregateFunction struct {
 	volatile   bool
 }
 
-func (p *planner) userAggregate(call *ir.Call, args []expr) func() fn.Accumulator {
+func (p *planner) userAggregate(call *ir.AggregateCall, args []expr) func() fn.Accumulator {
 	f := call.Function
 	if f.Routine.JavaScript {
-		start, err := javascript.Aggregate(f, p.machine.Host.Library)
+		start, err := javascript.Aggregate(f, call.Nulls, p.machine.Host.Library)
 		p.fail(err)
 		return start
 	}
