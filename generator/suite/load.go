@@ -18,6 +18,8 @@ type Options struct {
 	Project, Location string
 	// Vars are template values, as ParseVar returns them.
 	Vars []Field
+
+	placeOnly bool
 }
 
 // ParseVar reads NAME=VALUE. The value is a YAML scalar; text that is not one stands for itself.
@@ -134,13 +136,10 @@ func (d *decoder) suite(path, text string, options Options) *Suite {
 	}
 	shared = d.with(shared, root, options)
 	shared.compare.Inherited = true
-	suite := &Suite{
-		Name: cmp.Or(d.text(root.Get("suite"), "suite").Value, defaultName(path)), Pos: fileStart(path),
-		Project: shared.project, Dataset: shared.dataset, Location: shared.location,
-		Env: options.Env, Datasets: shared.datasets, Libraries: shared.libraries,
-		MaxBytesBilled: cmp.Or(shared.maxBytesBilled, DefaultMaxBytesBilled),
-		Sources:        d.allSQL(shared.sources, shared.vars), Tables: shared.tables,
-	}
+	suite := shared.place(path)
+	suite.Name = cmp.Or(d.text(root.Get("suite"), "suite").Value, defaultName(path))
+	suite.Env, suite.Datasets, suite.Libraries = options.Env, shared.datasets, shared.libraries
+	suite.Sources, suite.Tables = d.allSQL(shared.sources, shared.vars), shared.tables
 	reader := suiteReader{decoder: d, options: options, shared: shared, suite: suite, top: d.label(root, Label{})}
 	defaults := reader.scope(scope{vars: shared.vars}, root)
 	defaults.compare, suite.Now = shared.compare, defaults.now

@@ -2,6 +2,7 @@ package suite
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"math"
 	"os"
@@ -42,6 +43,9 @@ func (d *decoder) with(s settings, node *Node, options Options) settings {
 	s.location = cmp.Or(options.Location, d.text(node.Get("location"), "location").Value, s.location)
 	s.dataset = cmp.Or(d.text(node.Get("dataset"), "dataset").Value, s.dataset)
 	s.maxBytesBilled = cmp.Or(d.byteCount(node.Get("max_bytes_billed")), s.maxBytesBilled)
+	if options.placeOnly {
+		return s
+	}
 	s.vars = d.vars(s.vars, node, options)
 	s.compare = d.compare(s.compare, node.Get("compare"))
 	s.sources = slices.Concat(s.sources, d.sources(node.Get("sources"), "sources"))
@@ -88,12 +92,22 @@ func (d *decoder) byteCount(node *Node) int64 {
 	if node == nil {
 		return 0
 	}
-	count, err := humanize.ParseBytes(node.Text)
-	if err != nil || count == 0 || count > math.MaxInt64 || strings.Contains(node.Text, ",") {
-		d.mismatch(node, "max_bytes_billed", "a number of bytes, or a size such as 500 MB or 10 GiB")
-		return 0
+	count, err := ParseByteCount(node.Text)
+	if err != nil {
+		d.mismatch(node, "max_bytes_billed", byteCountForms)
 	}
-	return int64(count)
+	return count
+}
+
+const byteCountForms = "a number of bytes, or a size such as 500 MB or 10 GiB"
+
+// ParseByteCount reads a value of max_bytes_billed.
+func ParseByteCount(text string) (int64, error) {
+	count, err := humanize.ParseBytes(text)
+	if err != nil || count == 0 || count > math.MaxInt64 || strings.Contains(text, ",") {
+		return 0, errors.New("it takes " + byteCountForms)
+	}
+	return int64(count), nil
 }
 
 // compare lays the options of a compare key over the inherited ones, key by key.
@@ -127,7 +141,7 @@ func (d *decoder) projectOf(suitePath string, options Options) settings {
 	path := FindProject(filepath.Dir(suitePath))
 	if path == "" {
 		if options.Env != "" {
-			d.addf(fileStart(suitePath), "no environment %q: there is no %s above this suite", options.Env, ProjectFile)
+			d.addf(fileStart(suitePath), "no environment %q: there is no %s in this folder or above", options.Env, ProjectFile)
 		}
 		return settings{vars: options.Vars}
 	}
@@ -135,6 +149,23 @@ func (d *decoder) projectOf(suitePath string, options Options) settings {
 		project := d.project(path, options)
 		return &project
 	})
+}
+
+// LoadPlace returns a suite that holds only the project, dataset, location and cap on bytes that apply in a folder.
+// It opens none of the files that the project names, which need not exist yet.
+func LoadPlace(folder string, options Options) (*Suite, error) {
+	d := &decoder{cache: &fileCache{}}
+	options.placeOnly = true
+	path := filepath.Join(folder, ProjectFile)
+	return d.with(d.projectOf(path, options), nil, options).place(path), d.problems.Err()
+}
+
+// place begins the suite at path.
+func (s settings) place(path string) *Suite {
+	return &Suite{
+		Pos: fileStart(path), Project: s.project, Dataset: s.dataset, Location: s.location,
+		MaxBytesBilled: cmp.Or(s.maxBytesBilled, DefaultMaxBytesBilled),
+	}
 }
 
 // FindProject returns the path of the nearest project file in or above a folder, or "". It is relative if the folder is.

@@ -148,6 +148,17 @@ func property(node *Node, key string) string {
 	return ""
 }
 
+// WildcardEnding stands for * at the end of a schema file's name, since some systems allow no * there.
+const WildcardEnding = ".wildcard"
+
+func tableOfFile(path string) string {
+	name := strings.TrimSuffix(strings.TrimSuffix(path, filepath.Ext(path)), ".schema")
+	if prefix, isWildcard := strings.CutSuffix(name, WildcardEnding); isWildcard {
+		name = prefix + "*"
+	}
+	return strings.ReplaceAll(name, "/", ".")
+}
+
 // schemaFiles reads the files that the patterns match. A table is named by its file's path from the folder in which the pattern starts.
 func (d *decoder) schemaFiles(node *Node) []Table {
 	var tables []Table
@@ -156,7 +167,7 @@ func (d *decoder) schemaFiles(node *Node) []Table {
 		folder, matches := d.glob(pattern)
 		for _, match := range matches {
 			path := filepath.Join(folder, match)
-			name := strings.ReplaceAll(strings.TrimSuffix(strings.TrimSuffix(match, filepath.Ext(match)), ".schema"), "/", ".")
+			name := tableOfFile(match)
 			if earlier, taken := paths[name]; taken {
 				if earlier != path {
 					d.addf(pattern.Pos, "both %s and %s give the schema of %s", earlier, path, name)

@@ -36,9 +36,6 @@ type exitError struct {
 func (e *exitError) Error() string { return fmt.Sprint(e.cause) }
 
 func noVerdict(err error) error {
-	if errors.Is(err, context.Canceled) {
-		err = errors.New("interrupted")
-	}
 	return &exitError{exitNoVerdict, fmt.Errorf("no verdict: %w", err)}
 }
 
@@ -90,7 +87,7 @@ Exit status:
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(explainFlagError)
-	root.AddCommand(runCommand(), genCommand(), queryCommand(), serveCommand())
+	root.AddCommand(runCommand(), genCommand(), queryCommand(), serveCommand(), deployCommand(), callCommand(), schemaCommand(), captureCommand())
 	return root
 }
 

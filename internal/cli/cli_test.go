@@ -9,8 +9,6 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
-
-	"github.com/bqproof/bqproof/generator"
 )
 
 func TestMain(m *testing.M) {
@@ -48,13 +46,13 @@ func TestOutRemovesOnlyItsOwnStaleParts(t *testing.T) {
 	}
 	cmd := genCommand()
 	cmd.SetErr(io.Discard)
-	script := generator.Script{SQL: scriptOpening + "\n"}
+	script := scriptOpening + "\n"
 	for _, step := range []struct {
-		scripts []generator.Script
+		scripts []string
 		want    string
 	}{
-		{[]generator.Script{script, script, script}, "bqproof.old.sql bqproof.part001.sql bqproof.part002.sql bqproof.part003.sql bqproof.part009.sql other.part001.sql"},
-		{[]generator.Script{script}, "bqproof.old.sql bqproof.part009.sql bqproof.sql other.part001.sql"},
+		{[]string{script, script, script}, "bqproof.old.sql bqproof.part001.sql bqproof.part002.sql bqproof.part003.sql bqproof.part009.sql other.part001.sql"},
+		{[]string{script}, "bqproof.old.sql bqproof.part009.sql bqproof.sql other.part001.sql"},
 	} {
 		if err := flags.save(cmd, step.scripts); err != nil {
 			t.Fatal(err)

@@ -10,8 +10,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/bqproof/bqproof/generator"
 )
 
 type file struct{ name, content string }
@@ -31,7 +29,7 @@ func replaceFiles(folder string, files []file, remove []string) error {
 	for i, each := range files {
 		drafts[i] = ".bqproof-" + rand.Text()
 		defer root.Remove(drafts[i]) //nolint:errcheck // It is gone once it has been renamed.
-		if err := root.WriteFile(drafts[i], []byte(each.content), 0o666); err != nil {
+		if err := errors.Join(root.MkdirAll(filepath.Dir(each.name), 0o777), root.WriteFile(drafts[i], []byte(each.content), 0o666)); err != nil {
 			return err
 		}
 	}
@@ -61,7 +59,7 @@ type scriptFolder struct{ path, stem string }
 const scriptOpening = "#standardSQL"
 
 // compare returns the files that are missing or differ, and those of an earlier run that are no longer needed.
-func (f scriptFolder) compare(scripts []generator.Script) (changed []file, obsolete []string, err error) {
+func (f scriptFolder) compare(scripts []string) (changed []file, obsolete []string, err error) {
 	if strings.ContainsAny(f.stem, `/\`) {
 		return nil, nil, fmt.Errorf("%q cannot be the name of a file", f.stem)
 	}
@@ -75,8 +73,8 @@ func (f scriptFolder) compare(scripts []generator.Script) (changed []file, obsol
 		if len(scripts) > 1 {
 			name = fmt.Sprintf("%s.part%03d.sql", f.stem, i+1)
 		}
-		if names = append(names, name); f.read(name) != script.SQL {
-			changed = append(changed, file{name, script.SQL})
+		if names = append(names, name); f.read(name) != script {
+			changed = append(changed, file{name, script})
 		}
 	}
 	ours := regexp.MustCompile(`^(\.part\d{3,})?\.sql$`)

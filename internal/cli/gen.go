@@ -49,19 +49,39 @@ func (f *genFlags) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	printProblems(cmd.ErrOrStderr(), output.Warnings, "warning: ")
+	scripts := texts(output.Scripts)
 	if f.out != "" {
-		return f.save(cmd, output.Scripts)
+		return f.save(cmd, scripts)
 	}
-	if len(output.Scripts) != 1 {
-		return fmt.Errorf("these suites need %d scripts to stay under BigQuery's limit on size; use --out DIR, or select fewer", len(output.Scripts))
+	if len(scripts) != 1 {
+		return fmt.Errorf("these suites need %d scripts to stay under BigQuery's limit on size; use --out DIR, or select fewer", len(scripts))
 	}
-	if _, err := io.WriteString(cmd.OutOrStdout(), output.Scripts[0].SQL); err != nil {
+	if _, err := io.WriteString(cmd.OutOrStdout(), scripts[0]); err != nil {
 		return &exitError{exitNoVerdict, err}
 	}
 	return nil
 }
 
-func (f *genFlags) save(cmd *cobra.Command, scripts []generator.Script) error {
+// maxScriptBytes is BigQuery's limit on the text of a job.
+const maxScriptBytes = 1_000_000
+
+// texts returns what to hand to bq, one job each. The statements that create procedures share one, as far as they fit.
+func texts(scripts []generator.Script) (texts []string) {
+	for _, script := range scripts {
+		last := len(texts) - 1
+		switch {
+		case script.Name == "":
+			texts = append(texts, script.SQL)
+		case last >= 0 && len(texts[last])+len(script.SQL) < maxScriptBytes:
+			texts[last] += "\n" + script.SQL
+		default:
+			texts = append(texts, scriptOpening+"\n"+script.SQL)
+		}
+	}
+	return texts
+}
+
+func (f *genFlags) save(cmd *cobra.Command, scripts []string) error {
 	folder := scriptFolder{path: f.out, stem: cmp.Or(f.options.Procedure, "bqproof")}
 	changed, obsolete, err := folder.compare(scripts)
 	if err != nil {

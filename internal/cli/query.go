@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -54,7 +55,7 @@ func (f *queryFlags) run(cmd *cobra.Command, args []string) error {
 	result, err := engine.New(engine.Options{Project: f.project}).Run(ctx, engine.Request{SQL: sql})
 	switch {
 	case ctx.Err() != nil:
-		return noVerdict(ctx.Err())
+		return noVerdict(context.Cause(ctx))
 	case sqlerr.KindOf(err) == sqlerr.Unsupported || sqlerr.KindOf(err) == sqlerr.Internal:
 		return &exitError{exitNoVerdict, err}
 	case err != nil:
@@ -74,16 +75,19 @@ func (f *queryFlags) run(cmd *cobra.Command, args []string) error {
 
 // printRowObjects spells each row as TO_JSON_STRING does.
 func printRowObjects(out io.Writer, result *engine.Result) {
-	rowType, separator := value.StructOf(result.Columns...), "\n"
-	fmt.Fprint(out, "[")
-	for _, row := range result.Rows {
-		fmt.Fprintf(out, "%s  %s", separator, value.AppendJSON(nil, value.NewStruct(row), rowType))
-		separator = ",\n"
+	rowType, rows := value.StructOf(result.Columns...), make([]string, len(result.Rows))
+	for i, row := range result.Rows {
+		rows[i] = string(value.AppendJSON(nil, value.NewStruct(row), rowType))
 	}
-	if len(result.Rows) > 0 {
-		fmt.Fprintln(out)
+	fmt.Fprint(out, jsonArray(rows))
+}
+
+// jsonArray gives each item a line.
+func jsonArray(items []string) string {
+	if len(items) == 0 {
+		return "[]\n"
 	}
-	fmt.Fprintln(out, "]")
+	return "[\n  " + strings.Join(items, ",\n  ") + "\n]\n"
 }
 
 func printTable(out io.Writer, result *engine.Result) {

@@ -1,64 +1,86 @@
 package cli
 
 import (
-	"bytes"
+	"context"
 	"errors"
-	"fmt"
-	"maps"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/bqproof/bqproof/generator"
 	"github.com/bqproof/bqproof/generator/suite"
-	"github.com/bqproof/bqproof/internal/report"
 	"github.com/bqproof/bqproof/internal/runner"
+	"github.com/bqproof/bqproof/internal/warehouse"
 )
 
 type runFlags struct {
 	suiteFlags
 	reportFlags
-	engine string
+	warehouseFlags
+	options generator.Options
+	engine  string
+	live    bool
 }
 
 func runCommand() *cobra.Command {
-	flags := runFlags{engine: "local"}
+	flags := runFlags{engine: "local", options: generator.Options{NoRaise: true}}
 	cmd := &cobra.Command{
 		Use:   "run [PATH...]",
 		Short: "Run suites and report their verdicts",
-		Long: `Run generates the script for the suites, executes it, and reports.
+		Long: `Run generates the script for the suites, executes it on the embedded engine or in BigQuery, and reports.
 A PATH is a suite file, or a folder to search for *.test.yaml. The default is "cases".`,
 		Example: `  bqproof run
   bqproof run cases/orders.test.yaml --run 'refund'
-  bqproof run --format json --report junit=results.xml`,
+  bqproof run --format json --report junit=results.xml
+  bqproof run --engine bigquery --project acme-dev`,
 		RunE: flags.run,
 	}
 	flags.suiteFlags.register(cmd.Flags())
 	flags.reportFlags.register(cmd)
-	cmd.Flags().Var(choiceFlag(&flags.engine, "local"), "engine", "where to execute the script")
+	flags.warehouseFlags.register(cmd.Flags())
+	cmd.Flags().Var(choiceFlag(&flags.engine, "local", "bigquery"), "engine", "where to execute the script")
+	cmd.Flags().BoolVar(&flags.live, "live", false, "in BigQuery, let checks and live cases read real tables, as --only checks does")
+	cmd.Flags().Uint64Var(&flags.options.Shuffle, "shuffle", 0, "permute each fixture's rows by this `SEED`, to find SQL that depends on their order")
+	cmd.Flags().IntVar(&flags.options.Parts, "parts", 1, "split a large run into `N` scripts that run side by side")
 	return cmd
 }
 
 func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
 	started := time.Now()
-	suites, output, err := f.generate(paths, generator.Options{Reach: generator.Fixtures, NoRaise: true})
+	switch {
+	case f.engine == "local" && (f.live || cmd.Flags().Changed("endpoint")):
+		return errors.New("--live and --endpoint need --engine bigquery")
+	case f.engine == "local":
+		f.options.Reach = generator.Fixtures
+	case f.live || f.only == "checks":
+		f.options.Reach = generator.Warehouse
+	default:
+		f.options.Reach = generator.Sealed
+	}
+	suites, output, err := f.generate(paths, f.options)
 	if err != nil {
 		return err
+	}
+	runOn := func(ctx context.Context, backend runner.Backend) error {
+		verdicts, err := runner.Run(ctx, backend, output)
+		if err != nil {
+			return noVerdict(err)
+		}
+		verdicts.Took(started)
+		return f.conclude(cmd, verdicts, f.failOn)
+	}
+	if f.engine == "bigquery" {
+		return f.use(cmd, suites, func(ctx context.Context, client *warehouse.Client) error {
+			return runOn(ctx, runner.BigQuery{Client: client})
+		})
 	}
 	libraries, err := readLibraries(suites)
 	if err != nil {
 		return err
 	}
-	ctx, stop := interruptible(cmd)
+	ctx, stop := f.bounded(cmd)
 	defer stop()
-	verdicts, err := runner.Run(ctx, runner.Local{Libraries: libraries}, output)
-	if err != nil {
-		return noVerdict(err)
-	}
-	verdicts.Seconds = time.Since(started).Round(time.Millisecond).Seconds()
-	return f.conclude(cmd, verdicts, f.failOn)
+	return runOn(ctx, runner.Local{Libraries: libraries})
 }
 
 // readLibraries returns the source of the suites' JavaScript libraries by URL.
@@ -78,60 +100,4 @@ func readLibraries(suites []*suite.Suite) (map[string]string, error) {
 		}
 	}
 	return byURL, problems.Err()
-}
-
-// reportFlags say where a report goes, and in which formats.
-type reportFlags struct {
-	format  string
-	files   []reportFile
-	verbose bool
-}
-
-type reportFile struct{ format, path string }
-
-func (f *reportFlags) register(cmd *cobra.Command) {
-	formats := slices.Sorted(maps.Keys(report.Formats()))
-	f.format = "text"
-	cmd.Flags().Var(choiceFlag(&f.format, formats...), "format", "the format of standard output")
-	cmd.Flags().Var(parsedFlag{placeholder: "FORMAT=FILE", parse: func(assignment string) error {
-		format, path, _ := strings.Cut(assignment, "=")
-		if path == "" {
-			return errors.New("it takes FORMAT=FILE, such as junit=results.xml")
-		}
-		f.files = append(f.files, reportFile{format, path})
-		return checkChoice(format, formats...)
-	}}, "report", "also write the report to a file (repeatable)")
-	cmd.Flags().BoolVarP(&f.verbose, "verbose", "v", false, "list the verdicts that pass, too")
-}
-
-// conclude prints and saves a report, and gives the exit status that it calls for.
-func (f *reportFlags) conclude(cmd *cobra.Command, verdicts *report.Report, failOn report.FailOn) error {
-	options := report.Options{FailOn: failOn, Verbose: f.verbose}
-	err := report.Formats()[f.format](cmd.OutOrStdout(), verdicts, options)
-	for _, file := range f.files {
-		err = errors.Join(err, file.save(verdicts, options))
-	}
-	switch outcome := verdicts.Outcome(failOn); {
-	case outcome == report.Red:
-		return &exitError{exitFailed, err}
-	case err != nil:
-		return &exitError{exitNoVerdict, err}
-	case outcome == report.Green:
-		return nil
-	case verdicts.Unsupported > 0:
-		return noVerdict(fmt.Errorf("%d unsupported", verdicts.Unsupported))
-	}
-	return noVerdict(errors.New("everything was skipped"))
-}
-
-func (f reportFile) save(verdicts *report.Report, options report.Options) error {
-	var content bytes.Buffer
-	err := report.Formats()[f.format](&content, verdicts, options)
-	if err == nil {
-		err = writeFile(f.path, content.String())
-	}
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", f.path, err)
-	}
-	return nil
 }

@@ -30,11 +30,9 @@ func (f *suiteFlags) register(flags *pflag.FlagSet) {
 	flags.Var(parsedFlag{placeholder: "REGEXP", parse: f.setRun}, "run", "keep the verdicts whose SUITE/NAME matches")
 	flags.StringSliceVar(&f.selection.Tags, "tag", nil, "keep the verdicts that have this `TAG` (repeatable)")
 	flags.Var(choiceFlag(&f.only, "cases", "checks"), "only", "keep only the cases, or only the checks")
-	flags.StringVar(&f.load.Env, "env", "", "use the environment `NAME` of "+suite.ProjectFile)
 	flags.Var(parsedFlag{placeholder: "NAME=VALUE", parse: f.addVar}, "var", "set a template value, as a YAML scalar (repeatable)")
-	flags.StringVar(&f.load.Project, "project", "", "the project `ID` of names that give none")
-	flags.StringVar(&f.load.Location, "location", "", "the BigQuery `LOCATION`, such as US")
-	flags.Var(parsedFlag{placeholder: "skip,warn", parse: f.addFailOn}, "fail-on", "count these verdicts as failures")
+	registerPlace(flags, &f.load)
+	registerFailOn(flags, &f.failOn)
 	flags.StringVar(&f.templates, "templates", "", "override the layout templates with those of the same name in `DIR`")
 }
 
@@ -50,15 +48,17 @@ func (f *suiteFlags) addVar(assignment string) error {
 	return err
 }
 
-func (f *suiteFlags) addFailOn(list string) error {
-	for word := range strings.SplitSeq(list, ",") {
-		if err := checkChoice(word, "skip", "warn"); err != nil {
-			return err
+func registerFailOn(flags *pflag.FlagSet, failOn *report.FailOn) {
+	flags.Var(parsedFlag{placeholder: "skip,warn", parse: func(list string) error {
+		for word := range strings.SplitSeq(list, ",") {
+			if err := checkChoice(word, "skip", "warn"); err != nil {
+				return err
+			}
+			failOn.Skip = failOn.Skip || word == "skip"
+			failOn.Warn = failOn.Warn || word == "warn"
 		}
-		f.failOn.Skip = f.failOn.Skip || word == "skip"
-		f.failOn.Warn = f.failOn.Warn || word == "warn"
-	}
-	return nil
+		return nil
+	}}, "fail-on", "count these verdicts as failures")
 }
 
 // generate loads, selects and renders suites. The mistakes of the loader and of the generator come together.

@@ -17,6 +17,9 @@ func (v Verdict) Details() []string {
 	for line := range strings.Lines(v.Message) {
 		lines = append(lines, Visible(strings.TrimSuffix(line, "\n")))
 	}
+	if v.Message == "" && v.Status != Pass && v.Status != Skip {
+		lines = append(lines, "the report had no room left for the cause; select fewer cases with --run to see it")
+	}
 	row := func(label string, data json.RawMessage) {
 		lines = append(lines, fmt.Sprintf("%-11s %s", label, abridged(show(data))))
 	}

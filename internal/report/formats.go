@@ -50,7 +50,7 @@ func (t Totals) String() string {
 // Summary is the totals, and what the run took.
 func (r *Report) Summary() string {
 	summary := fmt.Sprintf("%s in %.2fs (%s engine, %s", r.Totals, r.Seconds, r.Engine, english.Plural(r.Statements, "statement", ""))
-	if r.BytesBilled > 0 {
+	if len(r.Jobs) > 0 {
 		summary += ", " + humanize.IBytes(uint64(r.BytesBilled)) + " billed"
 	}
 	return summary + ")"
@@ -87,6 +87,10 @@ func writeText(w io.Writer, report *Report, options Options) error {
 			}
 		}
 	}
-	fmt.Fprintf(out, "\n%s\n", report.Summary())
+	fmt.Fprintln(out)
+	for _, link := range report.Jobs {
+		fmt.Fprintln(out, "job", Visible(link))
+	}
+	fmt.Fprintln(out, report.Summary())
 	return out.Flush()
 }

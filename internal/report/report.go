@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"time"
 )
 
 // Version is the version of the report's JSON form.
@@ -52,10 +53,17 @@ type Report struct {
 	Totals
 	Engine string `json:"engine"`
 	// Statements counts the statements that ran a query.
-	Statements  int       `json:"statements"`
-	Seconds     float64   `json:"seconds"`
-	BytesBilled int64     `json:"bytes_billed"`
-	Cases       []Verdict `json:"cases"`
+	Statements  int     `json:"statements"`
+	Seconds     float64 `json:"seconds"`
+	BytesBilled int64   `json:"bytes_billed"`
+	// Jobs holds links to the jobs that ran in BigQuery.
+	Jobs  []string  `json:"jobs,omitempty"`
+	Cases []Verdict `json:"cases"`
+}
+
+// Took records the time since the run started.
+func (r *Report) Took(started time.Time) {
+	r.Seconds = float64(time.Since(started).Milliseconds()) / 1000
 }
 
 // Verdict is one entry of a report's cases. Rows are JSON as the script printed it.

@@ -62,12 +62,14 @@ missing     {id: 1, v: 1}
 unexpected  {id: 1, v: 2}
   v: expected 1, got 2
 unexpected  {id: 2, v: 1}`},
+		{name: "a full report", verdict: `"status": "error"`, want: `
+the report had no room left for the cause; select fewer cases with --run to see it`},
 		{name: "a message cannot drive the terminal", verdict: `"message": "one\n\u001b[2Jtwo", "samples": [{"":1,"":2}]`, want: `
 one
 \x1b[2Jtwo
 sample      {'': 1, '': 2}`},
 	} {
-		verdict := reportOf(t, "{"+test.verdict+"}").Cases[0]
+		verdict := reportOf(t, `{"status": "pass", `+test.verdict+"}").Cases[0]
 		verdict.Key = test.key
 		if got := "\n" + strings.Join(verdict.Details(), "\n"); got != test.want {
 			t.Errorf("%s: got%s\nwant%s", test.name, got, test.want)

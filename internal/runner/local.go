@@ -1,8 +1,9 @@
 package runner
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"runtime"
 
 	"github.com/bqproof/bqproof/internal/engine"
 	"github.com/bqproof/bqproof/internal/value"
@@ -17,6 +18,9 @@ type Local struct {
 // Name implements Backend.
 func (Local) Name() string { return "local" }
 
+// Slots implements Backend.
+func (Local) Slots() int { return runtime.GOMAXPROCS(0) }
+
 // Submit implements Backend.
 func (l Local) Submit(ctx context.Context, sql string) (Reply, error) {
 	options := engine.Options{Libraries: func(url string) (string, bool) {
@@ -25,10 +29,10 @@ func (l Local) Submit(ctx context.Context, sql string) (Reply, error) {
 	}}
 	result, err := engine.New(options).Run(ctx, engine.Request{SQL: sql})
 	if err != nil {
-		return Reply{}, err
+		return Reply{}, cmp.Or(context.Cause(ctx), err)
 	}
-	if len(result.Rows) != 1 || len(result.Columns) != 1 || result.Columns[0].Name != "report" || result.Rows[0][0].Kind() != value.String {
-		return Reply{}, errors.New("its last result is not a report")
+	if len(result.Rows) != 1 || len(result.Columns) != 1 || result.Columns[0].Name != reportColumn || result.Rows[0][0].Kind() != value.String {
+		return Reply{}, errNoReport
 	}
 	return Reply{Report: result.Rows[0][0].Str(), Statements: result.Queries}, nil
 }

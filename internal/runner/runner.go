@@ -1,24 +1,27 @@
 // Package runner submits generated scripts to a backend, and holds their reports to the manifest.
 //
-// Start at Run. It compares no rows, and knows nothing of suites.
+// Start at Run, or at Call for a deployed procedure. It compares no rows, and knows nothing of suites.
 package runner
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"runtime"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/bqproof/bqproof/generator"
 	"github.com/bqproof/bqproof/internal/report"
+	"github.com/bqproof/bqproof/internal/value"
 )
 
 // A Backend runs scripts. It is safe for concurrent use.
 type Backend interface {
 	// Name is the value of --engine that chooses it.
 	Name() string
+	// Slots is how many scripts it should be given at once.
+	Slots() int
 	// Submit runs a script that was generated with NoRaise, and waits for it.
 	Submit(ctx context.Context, sql string) (Reply, error)
 }
@@ -30,15 +33,20 @@ type Reply struct {
 	// Statements counts those that ran a query.
 	Statements  int
 	BytesBilled int64
+	// Link opens the job in a browser, if there was one.
+	Link string
 }
+
+const reportColumn = "report"
+
+var errNoReport = errors.New("the last result of the script is not a report")
 
 // Run runs the scripts side by side, and returns their verdicts in the order of the manifest.
 // Any error means that there is no verdict: a script failed, or did not report exactly what was due.
 func Run(ctx context.Context, backend Backend, output *generator.Output) (*report.Report, error) {
-	started := time.Now()
 	parts := make([]*report.Report, len(output.Scripts))
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
+	group.SetLimit(backend.Slots())
 	for i, script := range output.Scripts {
 		group.Go(func() (err error) {
 			parts[i], err = runScript(ctx, backend, script, output.Verdicts)
@@ -52,16 +60,48 @@ func Run(ctx context.Context, backend Backend, output *generator.Output) (*repor
 	if err != nil {
 		return nil, err
 	}
-	whole.Engine, whole.Seconds = backend.Name(), time.Since(started).Round(time.Millisecond).Seconds()
+	whole.Engine = backend.Name()
 	return whole, nil
 }
 
-func runScript(ctx context.Context, backend Backend, script generator.Script, manifest []generator.Verdict) (*report.Report, error) {
-	reply, err := backend.Submit(ctx, script.SQL)
+// Call runs a procedure that was generated under this name. There is no manifest: the procedure holds the list of what is due.
+func Call(ctx context.Context, backend Backend, procedure string) (*report.Report, error) {
+	started := time.Now()
+	whole, err := submit(ctx, backend, fmt.Sprintf("DECLARE %[1]s STRING;\nCALL %[2]s(CURRENT_TIMESTAMP(), %[1]s);\nSELECT %[1]s;", reportColumn, value.QuotePath(procedure+"_run")))
 	if err != nil {
-		return nil, fmt.Errorf("the script did not finish: %w", err)
+		return nil, err
 	}
-	part, err := report.Parse(reply.Report)
+	seen := map[[2]string]bool{}
+	for _, verdict := range whole.Cases {
+		key := [2]string{verdict.Suite, verdict.Name}
+		if seen[key] {
+			return nil, fmt.Errorf("the report has %q twice", verdict.FullName())
+		}
+		seen[key] = true
+	}
+	whole.Engine = backend.Name()
+	whole.Took(started)
+	return whole, nil
+}
+
+func submit(ctx context.Context, backend Backend, sql string) (*report.Report, error) {
+	reply, err := backend.Submit(ctx, sql)
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := report.Parse(reply.Report)
+	if err != nil {
+		return nil, err
+	}
+	parsed.Statements, parsed.BytesBilled = reply.Statements, reply.BytesBilled
+	if reply.Link != "" {
+		parsed.Jobs = []string{reply.Link}
+	}
+	return parsed, nil
+}
+
+func runScript(ctx context.Context, backend Backend, script generator.Script, manifest []generator.Verdict) (*report.Report, error) {
+	part, err := submit(ctx, backend, script.SQL)
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +119,6 @@ func runScript(ctx context.Context, backend Backend, script generator.Script, ma
 	if extra := part.Cases[len(script.Due):]; len(extra) > 0 {
 		return nil, fmt.Errorf("the report has %q after all that is due", extra[0].FullName())
 	}
-	part.Statements, part.BytesBilled = reply.Statements, reply.BytesBilled
 	return part, nil
 }
 
@@ -89,6 +128,7 @@ func merge(output *generator.Output, parts []*report.Report) (*report.Report, er
 	for i, part := range parts {
 		whole.Statements += part.Statements
 		whole.BytesBilled += part.BytesBilled
+		whole.Jobs = append(whole.Jobs, part.Jobs...)
 		for j, index := range output.Scripts[i].Due {
 			whole.Cases[index] = part.Cases[j]
 			times[index]++

@@ -16,6 +16,8 @@ type echo struct{}
 
 func (echo) Name() string { return "echo" }
 
+func (echo) Slots() int { return 2 }
+
 func (echo) Submit(_ context.Context, sql string) (Reply, error) {
 	if sql == "" {
 		return Reply{}, errors.New("out of order")

@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/bqproof/bqproof/internal/report"
+)
+
+// reportFlags say where a report goes, and in which formats.
+type reportFlags struct {
+	format  string
+	files   []reportFile
+	verbose bool
+}
+
+type reportFile struct{ format, path string }
+
+func (f *reportFlags) register(cmd *cobra.Command) {
+	formats := slices.Sorted(maps.Keys(report.Formats()))
+	f.format = "text"
+	cmd.Flags().Var(choiceFlag(&f.format, formats...), "format", "the format of standard output")
+	cmd.Flags().Var(parsedFlag{placeholder: "FORMAT=FILE", parse: func(assignment string) error {
+		format, path, _ := strings.Cut(assignment, "=")
+		if path == "" {
+			return errors.New("it takes FORMAT=FILE, such as junit=results.xml")
+		}
+		f.files = append(f.files, reportFile{format, path})
+		return checkChoice(format, formats...)
+	}}, "report", "also write the report to a file (repeatable)")
+	cmd.Flags().BoolVarP(&f.verbose, "verbose", "v", false, "list the verdicts that pass, too")
+}
+
+// conclude prints and saves a report, and gives the exit status that it calls for.
+func (f *reportFlags) conclude(cmd *cobra.Command, verdicts *report.Report, failOn report.FailOn) error {
+	options := report.Options{FailOn: failOn, Verbose: f.verbose}
+	err := report.Formats()[f.format](cmd.OutOrStdout(), verdicts, options)
+	for _, file := range f.files {
+		err = errors.Join(err, file.save(verdicts, options))
+	}
+	switch outcome := verdicts.Outcome(failOn); {
+	case outcome == report.Red:
+		return &exitError{exitFailed, err}
+	case err != nil:
+		return &exitError{exitNoVerdict, err}
+	case outcome == report.Green:
+		return nil
+	case verdicts.Unsupported > 0:
+		return noVerdict(fmt.Errorf("%d unsupported", verdicts.Unsupported))
+	}
+	return noVerdict(errors.New("everything was skipped"))
+}
+
+func (f reportFile) save(verdicts *report.Report, options report.Options) error {
+	var content bytes.Buffer
+	err := report.Formats()[f.format](&content, verdicts, options)
+	if err == nil {
+		err = writeFile(f.path, content.String())
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", f.path, err)
+	}
+	return nil
+}
