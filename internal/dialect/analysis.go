@@ -2,8 +2,10 @@ package dialect
 
 import (
 	"errors"
+	"regexp"
 	"runtime"
 	"strings"
+	"sync"
 	"time"
 
 	gs "github.com/goccy/go-googlesql"
@@ -31,6 +33,8 @@ type analysis struct {
 	description          Description
 	ingestionTime        string // the PARTITION BY of a table that is partitioned by it
 
+	seriesCalls map[string]seriesCall // by the name that the analyzer sees
+
 	mentions
 	lookups lookups
 	pending error // why a callback failed, since only text gets through the binding
@@ -44,6 +48,8 @@ type mentions struct {
 	parameters      bool // @name
 	positional      bool
 	collation       bool // also set by a table or routine that has one
+	cast, timestamp bool
+	series          bool // GAP_FILL or RANGE_SESSIONIZE
 	pseudoColumn    bool
 }
 
@@ -75,6 +81,8 @@ func (a *analysis) survey() {
 			a.systemVariables = append(a.systemVariables, last[1].name()+"."+t.name())
 		case last[0].text == "@" && t.text != "@":
 			a.parameters = true
+		case t.is("CAST") || t.is("SAFE_CAST"):
+			a.cast = true
 		case t.is("COLLATE"):
 			a.collation = true
 		case t.is("_PARTITIONTIME") || t.is("_PARTITIONDATE"):
@@ -85,6 +93,8 @@ func (a *analysis) survey() {
 				delete(unseen, t.name())
 			}
 		}
+		a.timestamp = a.timestamp || t.is("TIMESTAMP")
+		a.series = a.series || t.is("GAP_FILL") || t.is("RANGE_SESSIONIZE")
 		last = [4]token{t, last[0], last[1], last[2]}
 	}
 }
@@ -97,13 +107,16 @@ func (a *analysis) zone() *time.Location {
 	return a.scope.Zone
 }
 
+// folds reports whether the analyzer may cast literals itself. It would cast a TIMESTAMP in UTC.
+func (a *analysis) folds() bool { return a.zone() == nil || !a.cast || !a.timestamp }
+
 func (a *analysis) options() *gs.AnalyzerOptions {
 	positional := a.positional && len(a.scope.Positional) > 0
-	if !a.parameters && !positional && a.systemVariables == nil && a.target == nil && a.zone() == nil {
+	if !a.parameters && !positional && a.systemVariables == nil && a.target == nil && a.folds() {
 		return plainOptions()
 	}
 	options := newOptions(language())
-	check(options.SetFoldLiteralCast(a.zone() == nil))
+	check(options.SetFoldLiteralCast(a.folds()))
 	if positional {
 		check(options.SetParameterMode(gs.ParameterModeParameterPositional))
 		for _, t := range a.scope.Positional {
@@ -155,7 +168,7 @@ func resolve[T any](a *analysis, entry entryPoint, convert func(*converter, gs.R
 	catalog := a.catalog()
 	defer runtime.KeepAlive(catalog)
 
-	output, err := entry(a.prefix+a.text+a.suffix, options, catalog, factory)
+	output, err := entry(a.nameSeriesCalls(a.prefix+a.text+a.suffix), options, catalog, factory)
 	if err != nil {
 		panic(failure{a.explain(err)})
 	}
@@ -169,7 +182,7 @@ func (a *analysis) explain(err error) *sqlerr.Located {
 	located.Offset = a.offset(located.Offset)
 	if !strings.Contains(err.Error(), errCallback.Error()) || a.pending == nil {
 		if sqlerr.KindOf(located) == sqlerr.SQL {
-			located.Err = errors.New(reword(located.Error()))
+			located.Err = errors.New(a.reword(located.Error()))
 		}
 		return located
 	}
@@ -189,12 +202,7 @@ func (a *analysis) offset(offset int) int { return min(max(offset-len(a.prefix),
 
 // findPath returns where the text first uses a name that a callback failed on, since such errors have no position.
 func (a *analysis) findPath(missed *lookupError) (found *syntax.Node) {
-	prefix := a.prefix
-	root, err := attempt(func() *syntax.Node { return parse(prefix + a.text + a.suffix) })
-	if err != nil {
-		prefix = "SELECT "
-		root, _ = attempt(func() *syntax.Node { return parse(prefix + a.text) })
-	}
+	root, shift := tryParse(a.prefix + a.text + a.suffix)
 	root.Walk(func(n *syntax.Node) bool {
 		if n.Kind == "PathExpression" && missed.isAt(n) {
 			found = n
@@ -202,19 +210,21 @@ func (a *analysis) findPath(missed *lookupError) (found *syntax.Node) {
 		return found == nil
 	})
 	if found != nil {
-		found.Start = max(found.Start-len(prefix), 0)
+		found.Start = a.offset(found.Start - shift)
 	}
 	return found
 }
 
-// reword takes the analyzer's internals out of a message.
-func reword(message string) string {
-	for {
-		before, rest, found := strings.Cut(message, "; Analysis of function "+templatedGroup+":")
-		if !found {
-			return strings.NewReplacer(templatedGroup+":", "", declaredGroup+":", "").Replace(message)
-		}
-		_, after, _ := strings.Cut(rest, " failed; ")
-		message = before + ": " + after
+// internalsPattern matches the second of the two lines that the analyzer puts before a fault in a function's body.
+var internalsPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`; Analysis of (table-valued )?function \S+ failed[;:]\s`)
+})
+
+// reword takes the analyzer's internals, and ours, out of a message.
+func (a *analysis) reword(message string) string {
+	message = internalsPattern().ReplaceAllString(message, ": ")
+	for name, call := range a.seriesCalls {
+		message = strings.ReplaceAll(message, "`"+name+"`", call.name)
 	}
+	return strings.NewReplacer(templatedGroup+":", "", declaredGroup+":", "").Replace(message)
 }

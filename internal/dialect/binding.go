@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"regexp"
+	"runtime"
 	"strconv"
 	"strings"
 	"sync"
@@ -148,4 +149,11 @@ func each[From, To any](list []From, convert func(From) To) []To {
 		converted[i] = convert(item)
 	}
 	return converted
+}
+
+// disown stops the binding from freeing an object.
+func disown[T any](handle *T) {
+	if handle != nil {
+		runtime.SetFinalizer(handle, nil)
+	}
 }

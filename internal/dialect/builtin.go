@@ -58,18 +58,16 @@ func declarations(name string) []string {
 // library is the built-in functions, by lower-case dotted name.
 type library struct {
 	*workspace
-	catalog        *gs.SimpleCatalog
-	functions      map[string]*gs.Function
-	names          map[uint64]string // the main name of each function that has been called
-	tableFunctions map[string]*gs.TableValuedFunction
+	catalog   *gs.SimpleCatalog
+	functions map[string]*gs.Function
+	names     map[uint64]string // the main name of each function that has been called
 }
 
 var builtins = sync.OnceValue(func() *library {
 	l := &library{
-		workspace:      newWorkspace(),
-		functions:      map[string]*gs.Function{},
-		names:          map[uint64]string{},
-		tableFunctions: map[string]*gs.TableValuedFunction{},
+		workspace: newWorkspace(),
+		functions: map[string]*gs.Function{},
+		names:     map[uint64]string{},
 	}
 	l.catalog = must(gs.NewSimpleCatalog("builtins", l.factory))
 	check(l.catalog.AddBuiltinFunctionsAndTypes(&gs.BuiltinFunctionOptions{LanguageOptions: newLanguage()}))
@@ -136,24 +134,34 @@ var declarationOptions = sync.OnceValue(func() *gs.AnalyzerOptions {
 // foreignBody ends a CREATE statement that is only there for its signature.
 const foreignBody = " LANGUAGE js AS ' '"
 
+type declaredSignature struct {
+	signature  *gs.FunctionSignature
+	parameters []string
+}
+
 // signature has the analyzer read a CREATE statement, since the binding cannot name an argument.
-func (w *workspace) signature(create string) *gs.FunctionSignature {
-	return remember(w, w.signatures, create, func() *gs.FunctionSignature {
+func (w *workspace) signature(create string) declaredSignature {
+	return remember(w, w.signatures, create, func() declaredSignature {
 		w.weight += 10
 		output, err := gs.AnalyzeStatement(create, declarationOptions(), callbackCatalog(), w.factory)
 		if err != nil {
 			fail(0, locate(create, err).Err)
 		}
-		return must(must(output.ResolvedStatement()).(interface {
-			Signature() (*gs.FunctionSignature, error)
-		}).Signature())
+		node := must(output.ResolvedStatement()).(signatureNode)
+		return declaredSignature{must(node.Signature()), must(node.ArgumentNameList())}
 	})
 }
 
 func (w *workspace) scalarSignature(declaration string) *gs.FunctionSignature {
-	return w.signature("CREATE FUNCTION f" + declaration + foreignBody)
+	return w.signature("CREATE FUNCTION f" + declaration + foreignBody).signature
 }
 
-func (w *workspace) tableSignature(parameters string) *gs.FunctionSignature {
-	return w.signature("CREATE TABLE FUNCTION f" + parameters + " RETURNS TABLE<c INT64>" + foreignBody)
+// findEnum returns the type of a built-in function's option, such as ROUNDING_MODE, or nil.
+func (l *library) findEnum(name string) gs.Googlesql_TypeNode {
+	for _, t := range must(l.catalog.Types()) {
+		if enum, ok := t.(*gs.EnumType); ok && strings.EqualFold(must(enum.ShortTypeName()), name) {
+			return enum
+		}
+	}
+	return nil
 }

@@ -90,6 +90,9 @@ func (c *converter) variable(node *gs.ResolvedConstant, typed ir.Typed) ir.Expr 
 
 func (c *converter) cast(node *gs.ResolvedCast, typed ir.Typed) ir.Expr {
 	cast := &ir.Cast{Typed: typed, Operand: c.expr(must(node.Expr())), Safe: must(node.ReturnNullOnError()), Format: c.expr(must(node.Format()))}
+	if operand, ok := cast.Operand.(*ir.Literal); ok && !c.folds() && !c.describing && typed.Type.Contains(value.Numeric, value.BigNumeric) {
+		cast.Operand = exactDecimals(operand, typed.Type, c.span(must(node.Expr())).In(c.text))
+	}
 	if cast.Format != nil {
 		cast.Zone = c.expr(must(node.TimeZone()))
 	}

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/cockroachdb/apd/v3"
@@ -138,46 +137,4 @@ func decodeInterval(data []byte) (value.Value, error) {
 		Days:   int64(int32(binary.LittleEndian.Uint32(data[8:]))),
 		Micros: int64(binary.LittleEndian.Uint64(data)),
 	})
-}
-
-// timestampsIn maps what the analyzer, which knows only UTC, made of each string in a literal's source to what it means in zone.
-func timestampsIn(source string, zone *time.Location, offset int) map[int64]value.Value {
-	meanings := map[int64]value.Value{}
-	for t := range tokens(source) {
-		if t.text[0] != '\'' && t.text[0] != '"' {
-			continue
-		}
-		// The string may be a RANGE.
-		for text := range strings.SplitSeq(strings.Trim(t.text, `'"[)`), ",") {
-			inUTC, err := value.Parse(strings.TrimSpace(text), value.TimestampType, time.UTC)
-			inZone, zoneErr := value.Parse(strings.TrimSpace(text), value.TimestampType, zone)
-			if err != nil || zoneErr != nil {
-				continue
-			}
-			if earlier, ok := meanings[inUTC.Int64()]; ok && earlier.Int64() != inZone.Int64() {
-				fail(offset, sqlerr.Unsupportedf("one time both with and without a zone in one literal, where @@time_zone is not UTC"))
-			}
-			meanings[inUTC.Int64()] = inZone
-		}
-	}
-	return meanings
-}
-
-func rezone(v value.Value, meanings map[int64]value.Value, offset int) value.Value {
-	inner := func(item value.Value) value.Value { return rezone(item, meanings, offset) }
-	switch v.Kind() {
-	case value.Timestamp:
-		meant, ok := meanings[v.Int64()]
-		if !ok {
-			fail(offset, sqlerr.Unsupportedf("this TIMESTAMP literal, where @@time_zone is not UTC"))
-		}
-		return meant
-	case value.Range:
-		return value.NewRange(inner(v.Items()[0]), inner(v.Items()[1]))
-	case value.Array:
-		return value.NewArray(each(v.Items(), inner))
-	case value.Struct:
-		return value.NewStruct(each(v.Items(), inner))
-	}
-	return v
 }

@@ -185,8 +185,8 @@ func (finder) FindFunction(path []string, _ *gs.FindOptions) (*gs.Function, erro
 func (finder) FindTableValuedFunction(path []string, _ *gs.FindOptions) (*gs.TableValuedFunction, error) {
 	return answer(path, inTableCall, func(a *analysis, name string) *gs.TableValuedFunction {
 		lower := strings.ToLower(name)
-		if function := builtins().findTableFunction(lower); function != nil {
-			return function
+		if call, ok := a.seriesCalls[name]; ok {
+			return a.declareSeriesCall(call)
 		}
 		routine := a.findRoutine(name)
 		switch {
@@ -201,11 +201,13 @@ func (finder) FindTableValuedFunction(path []string, _ *gs.FindOptions) (*gs.Tab
 
 func (finder) FindType(path []string, _ *gs.FindOptions) (gs.Googlesql_TypeNode, error) {
 	return answer(path, inType, func(a *analysis, name string) gs.Googlesql_TypeNode {
-		t := typeAlias(name)
-		if t == nil {
+		if t := typeAlias(name); t != nil {
+			return a.analyzerType(t)
+		}
+		if !strings.EqualFold(name, "ROUNDING_MODE") {
 			refuse(0, "Type not found: %s", name)
 		}
-		return a.analyzerType(t)
+		return builtins().findEnum(name)
 	})
 }
 

@@ -119,3 +119,13 @@ func unquoteName(name string) string {
 	}
 	return string(text)
 }
+
+// tryParse parses a statement or an expression, or gives nil. The tree's offsets are too great by shift.
+func tryParse(sql string) (root *syntax.Node, shift int) {
+	for _, prefix := range []string{"", "SELECT "} {
+		if root, err := attempt(func() *syntax.Node { return parse(prefix + sql) }); err == nil {
+			return root, len(prefix)
+		}
+	}
+	return nil, 0
+}

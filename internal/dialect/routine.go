@@ -44,7 +44,7 @@ func (w *workspace) declareRoutine(routine *ir.Routine) *declaredRoutine {
 	}
 	path, parameters := []string{routine.Name}, parameterList(routine, declaredTypes(routine))
 	if routine.Kind == ir.TableFunction {
-		declared.tableFunction = newTableFunction(routine.Name, w.tableSignature(parameters), declared.rowType)
+		declared.tableFunction = w.newTableFunction(routine.Name, parameters, routine.Result, routine.Body+"\n")
 		w.routineAt[address(declared.tableFunction)] = declared
 		return declared
 	}
@@ -63,7 +63,7 @@ func (w *workspace) declareRoutine(routine *ir.Routine) *declaredRoutine {
 		spec.parameters = each(routine.Parameters, func(p ir.Parameter) string { return p.Name })
 		create += " AS (NULL)"
 	}
-	spec.signatures = []*gs.FunctionSignature{w.signature(create)}
+	spec.signatures = []*gs.FunctionSignature{w.signature(create).signature}
 	if routine.Result == nil {
 		arbitrary := must(gs.NewFunctionArgumentType4(gs.SignatureArgumentKindArgTypeArbitrary, -1))
 		spec.signatures[0] = must(gs.NewFunctionSignature3(arbitrary, must(spec.signatures[0].Arguments()), 0))
@@ -99,13 +99,6 @@ func parameterList(routine *ir.Routine, types []*value.Type) string {
 }
 
 func tableType(row *value.Type) string { return "TABLE" + strings.TrimPrefix(row.String(), "STRUCT") }
-
-func (d *declaredRoutine) rowType(a *analysis, arguments []tableFunctionArgument) *value.Type {
-	if d.routine.Result != nil {
-		return d.routine.Result
-	}
-	return a.instantiate(d, each(arguments, func(argument tableFunctionArgument) *value.Type { return argument.Type })).Result
-}
 
 func (a *analysis) instanceKey(types []*value.Type) string {
 	return strings.Join(each(types, (*value.Type).String), ";") + a.zone().String()

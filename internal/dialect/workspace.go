@@ -15,14 +15,16 @@ import (
 type workspace struct {
 	factory    *gs.TypeFactory
 	types      map[string]gs.Googlesql_TypeNode
-	signatures map[string]*gs.FunctionSignature
+	signatures map[string]declaredSignature
 	variables  map[string]*gs.MultiCatalog
 	tables     map[*ir.Table]*declaredTable
 	routines   map[*ir.Routine]*declaredRoutine
 	tableAt    map[uint64]*ir.Table
 	routineAt  map[uint64]*declaredRoutine
 	columns    map[string]ir.TableColumn // by declaration
-	weight     int                       // roughly, its objects
+	series     map[seriesCall]*gs.TableValuedFunction
+	pinned     []any // handles that the analyzer has borrowed
+	weight     int   // roughly, its objects
 }
 
 const maxWorkspaceWeight = 10_000
@@ -40,12 +42,13 @@ func newWorkspace() *workspace {
 	return &workspace{
 		factory:    must(gs.NewTypeFactory()),
 		types:      map[string]gs.Googlesql_TypeNode{},
-		signatures: map[string]*gs.FunctionSignature{},
+		signatures: map[string]declaredSignature{},
 		variables:  map[string]*gs.MultiCatalog{},
 		tables:     map[*ir.Table]*declaredTable{},
 		routines:   map[*ir.Routine]*declaredRoutine{},
 		tableAt:    map[uint64]*ir.Table{},
 		routineAt:  map[uint64]*declaredRoutine{},
+		series:     map[seriesCall]*gs.TableValuedFunction{},
 		columns:    map[string]ir.TableColumn{},
 	}
 }
@@ -104,7 +107,7 @@ func (w *workspace) declareTable(table *ir.Table) *declaredTable {
 		declared := &declaredTable{handle: must(gs.NewSimpleTable(table.Name, 0))}
 		for _, column := range table.Columns {
 			declared.collation = declared.collation || hasCollation(column.Constraints)
-			if err := declared.handle.AddColumn2(w.newTableColumn(table, column), true); err != nil {
+			if err := declared.handle.AddColumn2(w.newTableColumn(table, column), false); err != nil {
 				fail(0, err)
 			}
 		}
@@ -119,5 +122,27 @@ func hasCollation(c *ir.Constraints) bool {
 
 func (w *workspace) newTableColumn(table *ir.Table, column ir.TableColumn) gs.Googlesql_ColumnNode {
 	writable := !column.Pseudo || strings.EqualFold(column.Name, "_PARTITIONTIME")
-	return must(gs.NewSimpleColumn(table.Name, column.Name, w.analyzerType(column.Type), column.Pseudo, writable))
+	if !hasCollation(column.Constraints) {
+		return must(gs.NewSimpleColumn(table.Name, column.Name, w.analyzerType(column.Type), column.Pseudo, writable))
+	}
+	proto := must(gs.NewAnnotationMapProto())
+	must(proto.ParseFromString(string(encodeCollation(column.Type, column.Constraints))))
+	annotations := must(w.factory.DeserializeAnnotationMap(proto))
+	disown(annotations)
+	return must(gs.NewGooglesql_ColumnFromImpl(collatedColumn{column.Name, w.analyzerType(column.Type), annotations}))
 }
+
+// collatedColumn is a column with annotations, which the binding's SimpleColumn cannot be given.
+type collatedColumn struct {
+	name        string
+	typ         gs.Googlesql_TypeNode
+	annotations *gs.AnnotationMap
+}
+
+func (c collatedColumn) Name() (string, error)                            { return c.name, nil }
+func (c collatedColumn) FullName() (string, error)                        { return c.name, nil }
+func (c collatedColumn) GetType() (gs.Googlesql_TypeNode, error)          { return c.typ, nil }
+func (c collatedColumn) GetTypeAnnotationMap() (*gs.AnnotationMap, error) { return c.annotations, nil }
+func (collatedColumn) IsPseudoColumn() (bool, error)                      { return false, nil }
+func (collatedColumn) IsWritableColumn() (bool, error)                    { return true, nil }
+func (collatedColumn) CanUpdateUnwritableToDefault() (bool, error)        { return false, nil }
