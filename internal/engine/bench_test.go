@@ -16,6 +16,7 @@ func BenchmarkRun(b *testing.B) {
 	for _, c := range []struct{ name, sql string }{
 		{"join", "SELECT COUNT(*), SUM(b.amount) FROM d.orders a JOIN d.orders b ON a.partner = b.id"},
 		{"comma_join", "SELECT COUNT(*) FROM d.orders a, d.orders b, d.orders c WHERE a.partner = b.id AND b.partner = c.id"},
+		{"cross_join", "SELECT COUNT(*) FROM d.orders a, d.orders b WHERE a.id < 10 AND b.customer = 7 AND a.amount < b.amount"},
 		{"group", "SELECT name, COUNT(*), SUM(amount), MAX(id) FROM d.orders GROUP BY name"},
 		{"sort", "SELECT id FROM d.orders ORDER BY amount, name"},
 		{"window", "SELECT SUM(r), SUM(s) FROM (SELECT RANK() OVER w r, SUM(amount) OVER w s FROM d.orders WINDOW w AS (PARTITION BY customer ORDER BY partner))"},

@@ -229,15 +229,19 @@ func runQuery(j *job) (err error) {
 	return plan.Export(j.Rows, j.Columns)
 }
 
-// resultColumns names the anonymous columns as BigQuery does: f0_, f1_ and so on.
+// resultColumns names columns as BigQuery does: anonymous ones f0_, f1_ and so on, and repeats of a name x_1, x_2.
 func resultColumns(columns []value.Field) []value.Field {
 	named, anonymous := make([]value.Field, len(columns)), 0
+	taken := make(map[string]bool, len(columns))
 	for i, column := range columns {
 		if column.Name == "" {
 			column.Name = fmt.Sprintf("f%d_", anonymous)
 			anonymous++
 		}
-		named[i] = column
+		for base, n := column.Name, 1; taken[strings.ToLower(column.Name)]; n++ {
+			column.Name = fmt.Sprintf("%s_%d", base, n)
+		}
+		named[i], taken[strings.ToLower(column.Name)] = column, true
 	}
 	return named
 }

@@ -105,7 +105,7 @@ func (a *aggregate) add(env *fn.Env, state fn.Accumulator) error {
 
 func startAll(aggregates []*aggregate, states []fn.Accumulator) []fn.Accumulator {
 	for _, a := range aggregates {
-		states = append(states, a.start())
+		states = push(states, a.start())
 	}
 	return states
 }
@@ -183,7 +183,7 @@ func (o *ordered) Result(env *fn.Env) (value.Value, error) {
 	return state.Result(env)
 }
 
-// having keeps the rows whose last argument is the greatest, or the least. NULL counts only if all are NULL.
+// having keeps the rows whose last argument equals its MAX or MIN, and so none if that is NULL or NaN.
 type having struct {
 	start      func() fn.Accumulator
 	skipsNulls bool
@@ -196,10 +196,13 @@ func (h *having) Add(_ *fn.Env, args []value.Value) error {
 	last := len(args) - 1
 	key := args[last]
 	switch order := value.Compare(key, h.best); {
-	case order == 0:
 	case key.IsNull() || isNaN(h.best):
 		return nil
-	case h.best.IsNull() || isNaN(key) || order > 0 == h.max:
+	case isNaN(key):
+		h.best, h.rows = key, nil
+		return nil
+	case order == 0:
+	case h.best.IsNull() || order > 0 == h.max:
 		h.best, h.rows = key, nil
 	default:
 		return nil

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/bqproof/bqproof/internal/sqlerr"
@@ -64,6 +65,14 @@ func rowFootprint(row, above []value.Value) (bytes int64) {
 	return bytes
 }
 
+// push is append, but always doubles the room, which copies less when a list grows long.
+func push[T any](list []T, item T) []T {
+	if len(list) == cap(list) {
+		list = slices.Grow(list, len(list))
+	}
+	return append(list, item)
+}
+
 // buffer holds rows, which it allocates in growing blocks and counts against the limits.
 type buffer struct {
 	account
@@ -98,7 +107,7 @@ func (b *buffer) add(row []value.Value) error {
 	if len(b.rows) > 0 {
 		above = b.rows[len(b.rows)-1]
 	}
-	b.rows = append(b.rows, row)
+	b.rows = push(b.rows, row)
 	return b.charge(1, valueBytes+rowFootprint(row, above))
 }
 

@@ -18,6 +18,8 @@ type equality struct {
 	sides     [2]operand
 	collate   collator
 	matchNull bool // IS NOT DISTINCT FROM
+	// weak marks some other conjunct, as that = TRUE. It spares a join without keys the rows that fail it.
+	weak bool
 }
 
 type operand struct {
@@ -50,8 +52,18 @@ func conjuncts(e ir.Expr, list []ir.Expr) []ir.Expr {
 	return list
 }
 
-// conjunct plans a predicate, and adds it to the condition's equalities if it is one.
+// conjunct plans a predicate, and adds what it implies to the condition's equalities.
 func (p *planner) conjunct(e ir.Expr, c *condition) expr {
+	var test operand
+	test.inputs = p.inputs(func() { test.eval = p.comparison(e, c) })
+	if !slices.Contains(test.inputs, p.volatile) {
+		c.equalities = append(c.equalities, equality{sides: [2]operand{test, {eval: constant(value.NewBool(true))}}, weak: true})
+	}
+	return test.eval
+}
+
+// comparison plans a predicate, and adds it to the condition's equalities if it is one.
+func (p *planner) comparison(e ir.Expr, c *condition) expr {
 	call, ok := e.(*ir.Call)
 	if !ok || call.Name != "$equal" && call.Name != "$is_not_distinct_from" ||
 		call.Args[0].ResultType().Kind != call.Args[1].ResultType().Kind {
@@ -81,126 +93,6 @@ func (o operand) readsNone(cells []*cell) bool {
 	return !slices.ContainsFunc(o.inputs, func(c *cell) bool { return slices.Contains(cells, c) })
 }
 
-// index holds the rows of a stream, and finds those that may meet some equalities with the current row of another.
-// It only narrows the search: its user tests the whole condition on each candidate.
-type index struct {
-	machine *Machine
-	stream
-	// equalities have the stored side first.
-	equalities []equality
-	rows       *buffer
-	keys       *keySet
-	key        []byte
-	// Rows with the same key form a chain of row numbers, which ends at -1.
-	chains []chain
-	after  []int
-	// unkeyed are the rows whose key fails to compute. The condition may yet exclude them, so they are candidates for all.
-	unkeyed []int
-}
-
-type chain struct{ first, last int }
-
-func (p *planner) newIndex() *index {
-	x := &index{machine: p.machine, rows: p.newBuffer(), keys: p.newKeySet()}
-	p.onFinish(x.reset)
-	return x
-}
-
-// choose keeps the equalities that have one side in the stored rows, and a suitable other side.
-func (x *index) choose(equalities []equality, suitable func(operand) bool) {
-	for _, e := range equalities {
-		if !e.sides[0].readsOnly(x.outputs) {
-			e.sides[0], e.sides[1] = e.sides[1], e.sides[0]
-		}
-		if e.sides[0].readsOnly(x.outputs) && suitable(e.sides[1]) {
-			x.equalities = append(x.equalities, e)
-		}
-	}
-}
-
-func (x *index) reset() {
-	x.rows.reset()
-	x.keys.reset()
-	x.chains, x.after, x.unkeyed = nil, nil, nil
-}
-
-func (x *index) build() error {
-	x.reset()
-	return x.run()
-}
-
-// computeKey sets x.key from one side of the equalities. It reports false if that side can equal nothing.
-func (x *index) computeKey(side int) (bool, error) {
-	x.key = x.key[:0]
-	for i := range x.equalities {
-		e := &x.equalities[i]
-		v, err := e.sides[side].eval()
-		if err != nil || v.IsNull() && !e.matchNull {
-			return false, err
-		}
-		x.key = value.AppendKey(x.key, e.collate.apply(v))
-	}
-	return true, nil
-}
-
-// add stores the stream's current row.
-func (x *index) add() error {
-	row := len(x.after)
-	x.after = append(x.after, -1)
-	if err := x.rows.save(x.outputs); err != nil {
-		return err
-	}
-	keyed, err := x.computeKey(0)
-	if isDataError(&x.machine.Env, err) {
-		x.unkeyed = append(x.unkeyed, row)
-		return nil
-	}
-	if !keyed {
-		return err
-	}
-	n, added, err := x.keys.add(x.key)
-	if added {
-		x.chains = append(x.chains, chain{row, row})
-	} else {
-		x.after[x.chains[n].last], x.chains[n].last = row, row
-	}
-	return err
-}
-
-// probe restores each candidate for the current row, and calls visit with its number.
-func (x *index) probe(visit func(row int) error) error {
-	keyed, err := x.computeKey(1)
-	if isDataError(&x.machine.Env, err) {
-		for row := range x.rows.rows {
-			if err := x.offer(row, visit); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	if n, found := x.keys.find(x.key); keyed && found {
-		for row := x.chains[n].first; row >= 0; row = x.after[row] {
-			if err := x.offer(row, visit); err != nil {
-				return err
-			}
-		}
-	}
-	for _, row := range x.unkeyed {
-		if err := x.offer(row, visit); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (x *index) offer(row int, visit func(row int) error) error {
-	restore(x.outputs, x.rows.rows[row])
-	return visit(row)
-}
-
 func (p *planner) filter(s *ir.FilterScan, next step, hints []equality) step {
 	condition := p.condition(s.Condition)
 	keep := func() error {
@@ -210,7 +102,7 @@ func (p *planner) filter(s *ir.FilterScan, next step, hints []equality) step {
 		return next()
 	}
 	input := p.source(s.Input, slices.Concat(hints, condition.equalities)...)
-	if p.repeats == 0 || len(condition.equalities) == 0 {
+	if p.repeats == 0 || !slices.ContainsFunc(condition.equalities, func(e equality) bool { return !e.weak }) {
 		return input(keep)
 	}
 	return p.correlated(input, condition.equalities, keep)
@@ -221,7 +113,7 @@ func (p *planner) filter(s *ir.FilterScan, next step, hints []equality) step {
 func (p *planner) correlated(input source, equalities []equality, keep step) step {
 	x, consume := p.newIndex(), keep
 	x.stream = p.stream(input, func() error { return consume() })
-	x.choose(equalities, func(outer operand) bool { return outer.readsNone(x.outputs) })
+	x.choose(equalities, false, func(outer operand) bool { return outer.readsNone(x.outputs) })
 	if len(x.equalities) == 0 || slices.Contains(x.inputs, p.volatile) {
 		return x.run
 	}

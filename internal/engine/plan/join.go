@@ -51,7 +51,10 @@ func (p *planner) join(kind ir.JoinKind, left ir.Scan, right func([]equality) so
 	}
 	j.left = p.stream(p.source(left, leftHints...), j.probe)
 	j.right.stream = p.stream(right(rightHints), j.right.add)
-	j.right.choose(equalities, func(o operand) bool { return o.readsOnly(j.left.outputs) })
+	isLeft := func(o operand) bool { return o.readsOnly(j.left.outputs) }
+	if j.right.choose(equalities, false, isLeft); len(j.right.equalities) == 0 {
+		j.right.choose(equalities, true, isLeft)
+	}
 	if p.repeats > 0 && !slices.Contains(j.right.inputs, p.volatile) {
 		j.built = p.newMemo(j.right.inputs)
 	}

@@ -59,40 +59,6 @@ func (k *keyer) of(row []value.Value) []byte {
 	return k.key
 }
 
-// keySet numbers distinct keys from 0, in the order in which they come.
-type keySet struct {
-	account
-	numbers map[string]int
-}
-
-func (p *planner) newKeySet() *keySet {
-	s := &keySet{account: account{machine: p.machine}}
-	p.onFinish(s.reset)
-	return s
-}
-
-func (s *keySet) reset() {
-	s.release()
-	s.numbers = nil
-}
-
-func (s *keySet) find(key []byte) (number int, found bool) {
-	number, found = s.numbers[string(key)]
-	return number, found
-}
-
-func (s *keySet) add(key []byte) (number int, added bool, err error) {
-	if number, found := s.find(key); found {
-		return number, false, nil
-	}
-	if s.numbers == nil {
-		s.numbers = map[string]int{}
-	}
-	number = len(s.numbers)
-	s.numbers[string(key)] = number
-	return number, true, s.charge(0, 2*valueBytes+int64(len(key)))
-}
-
 // ordering compares rows of sort keys.
 type ordering []ir.SortKey
 

@@ -77,7 +77,7 @@ func (p *planner) array(scan ir.Scan) expr {
 	var previous value.Value
 	run := p.scan(scan, func() error {
 		bytes := footprint(column.value, previous)
-		elements, previous = append(elements, column.value), column.value
+		elements, previous = push(elements, column.value), column.value
 		return held.charge(1, bytes)
 	})
 	return func() (value.Value, error) {

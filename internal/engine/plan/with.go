@@ -148,7 +148,7 @@ func (p *planner) recursive(s *ir.RecursiveScan, next step) step {
 			round.rows = nil
 		}()
 		err := base()
-		for done, rounds := 0, 0; err == nil && done < len(rows.rows); rounds++ {
+		for done, rounds := 0, 0; err == nil && (rounds == 0 || done < len(rows.rows)); rounds++ {
 			if rounds == maxRounds {
 				return fmt.Errorf("A recursive CTE has reached the maximum number of iterations: %d", maxRounds)
 			}
