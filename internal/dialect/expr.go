@@ -191,6 +191,10 @@ func (c *converter) aggregate(computed gs.ResolvedComputedColumnBaseNode) ir.Agg
 		OrderBy:  each(must(node.OrderByItemList()), c.sortKey),
 		Limit:    c.limitExpr(must(node.Limit())),
 	}
+	c.checkNonScalar(node, call.Call)
+	if call.Name == "percentile_cont" || call.Name == "percentile_disc" {
+		c.refuse(node, "%s aggregate function is not supported.", call.Name)
+	}
 	if call.GroupBy != nil {
 		call.Inner = each(must(node.GroupByAggregateList()), c.aggregate)
 		if must(node.HavingExpr()) != nil {
@@ -202,6 +206,12 @@ func (c *converter) aggregate(computed gs.ResolvedComputedColumnBaseNode) ir.Agg
 		call.HavingMax = must(having.Kind()) == gs.ResolvedAggregateHavingModifierEnums_HavingModifierKindMax
 	}
 	return call
+}
+
+func (c *converter) checkNonScalar(node gs.ResolvedNode, call ir.Call) {
+	if call.Safe {
+		c.refuse(node, "SAFE with function %s is not supported.", call.Name)
+	}
 }
 
 func (c *converter) limitExpr(node gs.ResolvedExprNode) ir.Expr {
@@ -247,6 +257,7 @@ func (c *converter) windowCall(computed gs.ResolvedComputedColumnBaseNode) ir.Wi
 		Distinct: must(node.Distinct()),
 		Nulls:    nullHandling(node.ResolvedNonScalarFunctionCallBase),
 	}
+	c.checkNonScalar(node, call.Call)
 	if frame := must(node.WindowFrame()); frame != nil {
 		call.Frame = &ir.Frame{
 			Range: must(frame.FrameUnit()) == gs.ResolvedWindowFrameEnums_FrameUnitRange,

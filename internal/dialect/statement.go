@@ -64,16 +64,6 @@ func (c *converter) queryStatement(node *gs.ResolvedQueryStmt) ir.Statement {
 	scan := must(node.Query())
 	c.top, c.description.ValueTable = address(scan), must(node.IsValueTable())
 	query := c.result(scan, must(node.OutputColumnList()), c.description.ValueTable)
-	seen, duplicates := map[string]int{"": 2}, []string(nil)
-	for _, column := range query.Columns {
-		name := strings.ToLower(column.Name)
-		if seen[name]++; seen[name] == 2 {
-			duplicates = append(duplicates, column.Name)
-		}
-	}
-	if duplicates != nil {
-		c.refuse(node, "Duplicate column names in the result are not supported. Found duplicate(s): %s", strings.Join(duplicates, ", "))
-	}
 	return &ir.QueryStatement{Query: query, Ordered: must(scan.IsOrdered())}
 }
 
