@@ -5,15 +5,13 @@ import "math"
 // The leading bits of some constants. Go's exact constant arithmetic gives the rest.
 const (
 	ln2High      = 0x1.62e42fefa39efp-1
-	ln10High     = 0x1.26bb1bbb55516p1
 	halfPiHigh   = 0x1.921fb54442d18p0
 	halfPiMiddle = 0x1.1a62633145c07p-54
 )
 
 var (
-	one  = wide{high: 1}
-	ln2  = wide{ln2High, math.Ln2 - ln2High}
-	ln10 = wide{ln10High, math.Ln10 - ln10High}
+	one = wide{high: 1}
+	ln2 = wide{ln2High, math.Ln2 - ln2High}
 )
 
 func exp(x float64) float64 { return wideExp(widen(x)) }
@@ -37,15 +35,11 @@ func wideLn(x float64) wide {
 	return atanh.plus(atanh).plus(ln2.times(widen(float64(twos))))
 }
 
-func ln(x float64) float64 { return logIn(x, one) }
-
-func log10(x float64) float64 { return logIn(x, ln10) }
-
-func logIn(x float64, lnBase wide) float64 {
+func ln(x float64) float64 {
 	if x <= 0 || !isFinite(x) {
 		return math.Log(x)
 	}
-	return wideLn(x).over(lnBase).high
+	return wideLn(x).high
 }
 
 func pow(x, y float64) float64 {
@@ -123,51 +117,3 @@ func otherSide(x float64) wide { return exactSum(1, -x).times(exactSum(1, x)).sq
 func asin(x float64) float64 { return angle(widen(x), otherSide(x)) }
 
 func acos(x float64) float64 { return angle(otherSide(x), widen(x)) }
-
-// The hyperbolic functions take the steps of the C library, which does not always reach the nearest float.
-
-func sinh(x float64) float64 {
-	size := math.Abs(x)
-	switch t := math.Expm1(size); {
-	case size < 1:
-		return math.Copysign(0.5*(2*t-t*t/(t+1)), x)
-	case size < 22:
-		return math.Copysign(0.5*(t+t/(t+1)), x)
-	default:
-		return math.Copysign(halfExp(size), x)
-	}
-}
-
-func cosh(x float64) float64 {
-	switch size := math.Abs(x); {
-	case size < math.Ln2/2:
-		t := math.Expm1(size)
-		return 1 + t*t/(2*(1+t))
-	case size < 22:
-		t := exp(size)
-		return 0.5*t + 0.5/t
-	default:
-		return halfExp(size)
-	}
-}
-
-// halfExp returns e^x / 2, even where e^x overflows.
-func halfExp(x float64) float64 {
-	if whole := exp(x); isFinite(whole) {
-		return whole / 2
-	}
-	root := exp(x / 2)
-	return root / 2 * root
-}
-
-func tanh(x float64) float64 {
-	switch size := math.Abs(x); {
-	case size >= 22:
-		return math.Copysign(1, x)
-	case size >= 1:
-		return math.Copysign(1-2/(math.Expm1(2*size)+2), x)
-	default:
-		t := math.Expm1(-2 * size)
-		return math.Copysign(t/(t+2), x)
-	}
-}

@@ -43,6 +43,7 @@ func TestFloatFunctionsStayCloseToTheMathPackage(t *testing.T) {
 	for name, pair := range map[string][2]func(float64) float64{
 		"sin": {sin, math.Sin}, "cos": {cos, math.Cos}, "tan": {tan, math.Tan}, "asin": {asin, math.Asin}, "acos": {acos, math.Acos},
 		"sinh": {sinh, math.Sinh}, "cosh": {cosh, math.Cosh}, "tanh": {tanh, math.Tanh}, "exp": {exp, math.Exp}, "ln": {ln, math.Log},
+		"cbrt": {cbrt, math.Cbrt}, "log10": {log10, math.Log10}, "asinh": {asinh, math.Asinh}, "acosh": {acosh, math.Acosh},
 		"atan": {func(x float64) float64 { return atan2(x, 1) }, math.Atan},
 		"pow":  {func(x float64) float64 { return pow(x, -3) }, func(x float64) float64 { return math.Pow(x, -3) }},
 	} {

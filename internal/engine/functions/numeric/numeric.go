@@ -41,7 +41,7 @@ func Family() fn.Family {
 		{Name: "ceiling", Bind: ceiling},
 
 		{Name: "sqrt", Bind: byKind(fn.Always(sqrt), decimal(decimalSqrt))},
-		{Name: "cbrt", Bind: byKind(unary(math.Cbrt), decimal(decimalCbrt))},
+		{Name: "cbrt", Bind: byKind(unary(cbrt), decimal(decimalCbrt))},
 		{Name: "pow", Bind: power},
 		{Name: "power", Bind: power},
 		{Name: "exp", Bind: byKind(unary(exp), decimal(decimalExp))},
@@ -65,8 +65,8 @@ func Family() fn.Family {
 		{Name: "csch", Bind: reciprocal(sinh)},
 		{Name: "sech", Bind: reciprocal(cosh)},
 		{Name: "coth", Bind: reciprocal(tanh)},
-		{Name: "asinh", Bind: unary(math.Asinh)},
-		{Name: "acosh", Bind: unary(math.Acosh)},
+		{Name: "asinh", Bind: unary(asinh)},
+		{Name: "acosh", Bind: unary(acosh)},
 		{Name: "atanh", Bind: unary(math.Atanh)},
 
 		{Name: "cosine_distance", Bind: distance(cosineDistance)},
