@@ -62,13 +62,28 @@ type segment struct {
 	cuts              []int
 }
 
+// checkSize refuses operands that are too large for wind, which may cast a ray from each part across every ring.
+func checkSize(operands []*Geography) error {
+	parts, ringEdges := 0, 0
+	for _, g := range operands {
+		if len(g.vertices()) > maxVertices {
+			return errTooManyVertices()
+		}
+		parts += len(g.points) + len(g.lines)
+		for _, ring := range slices.Concat(g.polygons...) {
+			parts, ringEdges = parts+1, ringEdges+len(ring)
+		}
+	}
+	return checkPairs(parts, ringEdges)
+}
+
 func arrange(operands ...*Geography) (*arrangement, error) {
+	if err := checkSize(operands); err != nil {
+		return nil, err
+	}
 	a := &arrangement{grid: map[[3]int64][]int{}}
 	var segments []segment
 	for i, g := range operands {
-		if len(g.vertices()) > maxVertices {
-			return nil, errTooManyVertices()
-		}
 		for _, p := range g.points {
 			n := a.nodeAt(p)
 			a.nodes[n].isPoint[i] = true

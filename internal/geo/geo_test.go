@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/bqproof/bqproof/internal/sqlerr"
 )
 
 func must[T any](result T, err error) T {
@@ -88,6 +91,13 @@ func TestBufferHoldsWhatIsNearAndNothingFar(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestTooManyPartsAreRefused(t *testing.T) {
+	circle := must(must(NewPoint(0, 0)).Buffer(1, BufferStyle{Error: 0.01}))
+	if _, err := Union(slices.Repeat([]*Geography{circle}, 10_000)...); sqlerr.KindOf(err) != sqlerr.Limit {
+		t.Errorf("got %v", err)
 	}
 }
 

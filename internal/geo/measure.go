@@ -115,12 +115,12 @@ func Centroid(geographies ...*Geography) (*Geography, error) {
 	return pointAt(s2.Point{Vector: moments[dimension].Normalize()}), nil
 }
 
-// maxEdgePairs bounds the functions that compare each edge of one geography with each of another.
+// maxEdgePairs bounds the steps that compare each of many edges with each of many others.
 const maxEdgePairs = 200_000_000
 
 func checkPairs(a, b int) error {
 	if a*b > maxEdgePairs {
-		return sqlerr.Limitf("a distance between geographies compares more than %d pairs of edges", maxEdgePairs)
+		return sqlerr.Limitf("a geography operation compares more than %d pairs of edges", maxEdgePairs)
 	}
 	return nil
 }
