@@ -76,13 +76,13 @@ func typeAt(t *value.Type, path string) *value.Type {
 
 // Tolerant reports whether rows are encoded for bqproof_near, and not as plain strings.
 func (e *Encoder) Tolerant() bool {
-	return (e.options.Tolerance > 0 || e.options.RelativeTolerance > 0) && e.floats(place{Row, e.row, "", 0}) != ""
+	return (e.options.Tolerance > 0 || e.options.RelativeTolerance > 0) && e.numbers(place{Row, e.row, "", 0}) != ""
 }
 
-// Ranked reports whether rows that are near enough may still be paired wrongly, since each has several floats.
+// Ranked reports whether rows that are near enough may still be paired wrongly, since each has several numbers.
 func (e *Encoder) Ranked() bool {
-	floats := e.floats(place{Row, e.row, "", 0})
-	return e.Tolerant() && (strings.Count(floats, finite) > 1 || strings.Contains(floats, "UNNEST"))
+	numbers := e.numbers(place{Row, e.row, "", 0})
+	return e.Tolerant() && (strings.Count(numbers, number) > 1 || strings.Contains(numbers, "UNNEST"))
 }
 
 // Empty reports whether the options leave nothing to compare.
@@ -100,7 +100,7 @@ func (e *Encoder) Encode(row string) string {
 	if !e.Tolerant() {
 		return encoded
 	}
-	return fmt.Sprintf("STRUCT(%s AS exact, %s AS near, %s AS shown)", toJSON(e.normal(root, true)), e.floats(root), encoded)
+	return fmt.Sprintf("STRUCT(%s AS exact, %s AS near, %s AS shown)", toJSON(e.normal(root, true)), e.numbers(root), encoded)
 }
 
 func toJSON(sql string) string { return "TO_JSON_STRING(" + sql + ")" }
@@ -134,7 +134,7 @@ type namedPlace struct {
 }
 
 // normal spells a value so that equal values are identical. It returns at.sql if they already are.
-// With masked, finite floats become 0.
+// With masked, finite floats and decimals become 0.
 func (e *Encoder) normal(at place, masked bool) string {
 	switch at.typ.Kind {
 	case value.Float64:
@@ -142,6 +142,10 @@ func (e *Encoder) normal(at place, masked bool) string {
 			return "bqproof_masked(" + at.sql + ")"
 		}
 		return at.sql + " + 0" // turns -0.0 into 0.0
+	case value.Numeric, value.BigNumeric:
+		if masked {
+			return at.sql + " * 0"
+		}
 	case value.JSON:
 		return unlessNull(at.sql, toJSON(at.sql))
 	case value.Geography:
@@ -199,23 +203,25 @@ func (e *Encoder) elements(at place) (element place, from, order string) {
 		return element, from + " WITH OFFSET AS " + order, order
 	}
 	order = toJSON(e.normal(element, false))
-	if floats := e.floats(element); floats != "" && e.options.Tolerance+e.options.RelativeTolerance > 0 {
-		order = fmt.Sprintf("%s, %s[SAFE_OFFSET(0)], %s", toJSON(e.normal(element, true)), floats, order)
+	if numbers := e.numbers(element); numbers != "" && e.options.Tolerance+e.options.RelativeTolerance > 0 {
+		order = fmt.Sprintf("%s, %s[SAFE_OFFSET(0)].rough, %s", toJSON(e.normal(element, true)), numbers, order)
 	}
 	return element, from, order
 }
 
-const finite = "bqproof_finite"
+const number = "bqproof_number"
 
-// floats returns an array of the compared floats in a value, in the order of normal, or "" if the type has none.
-func (e *Encoder) floats(at place) string {
+// numbers returns an array of the numbers that a tolerance applies to, in the order of normal, or "" if the type has none.
+func (e *Encoder) numbers(at place) string {
 	switch at.typ.Kind {
 	case value.Float64:
-		return "[" + finite + "(" + at.sql + ")]"
+		return "[" + number + "(" + at.sql + ", NULL)]"
+	case value.Numeric, value.BigNumeric:
+		return "[" + number + "(" + at.sql + ", " + at.sql + ")]"
 	case value.Struct:
 		var arrays []string
 		for _, field := range e.fields(at) {
-			if array := e.floats(field.place); array != "" {
+			if array := e.numbers(field.place); array != "" {
 				arrays = append(arrays, array)
 			}
 		}
@@ -224,7 +230,7 @@ func (e *Encoder) floats(at place) string {
 		}
 	case value.Array:
 		element, from, order := e.elements(at)
-		if inner := e.floats(element); inner != "" {
+		if inner := e.numbers(element); inner != "" {
 			return fmt.Sprintf("ARRAY(SELECT _f%d FROM %s, UNNEST(%s) AS _f%[1]d WITH OFFSET AS _p%[1]d ORDER BY %[4]s, _p%[1]d)", at.depth, from, inner, order)
 		}
 	}

@@ -150,7 +150,7 @@ func (s *scriptSealer) alter(node *syntax.Node) string {
 		return ""
 	}
 	p := newPiece(s.file, node, s.around)
-	if s.analyze(p, t.standing); p.description != nil {
+	if s.analyze(p, t.standing); p.description != nil && p.description.Table != nil {
 		t.shape = s.shape(*p.description.Table)
 	}
 	defer s.forget()

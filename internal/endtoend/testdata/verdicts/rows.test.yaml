@@ -24,7 +24,7 @@ cases:
   - {name: order by what is not selected, sql: "WITH t AS (SELECT * FROM UNNEST([1, 2]) AS n) SELECT DISTINCT -n FROM t ORDER BY 1 LIMIT 5", compare: {ordered: true}, expect: [{f0_: -2}, {f0_: -1}]}
   - {name: order of a union, sql: (SELECT 1 AS n) UNION ALL (SELECT 2) ORDER BY n DESC, compare: {ordered: true}, expect: [{n: 2}, {n: 1}]}
   - {name: order in brackets, sql: "(SELECT n FROM UNNEST([1, 2]) AS n ORDER BY n DESC)", compare: {ordered: true}, expect: [{n: 2}, {n: 1}]}
-  - {name: order of a pipe, sql: "FROM UNNEST([1, 2]) AS n |> ORDER BY n DESC |> LIMIT 5", compare: {ordered: true}, expect: [{n: 2}, {n: 1}]}
+  - {name: order of a pipe, sql: "FROM UNNEST([1, 2]) AS n |> SELECT n |> ORDER BY n DESC |> LIMIT 5", compare: {ordered: true}, expect: [{n: 2}, {n: 1}]}
   - {name: order of structs, sql: "SELECT AS STRUCT n FROM UNNEST([1, 2]) AS n ORDER BY n DESC", compare: {ordered: true}, expect: [{n: 1}, {n: 2}], description: fail}
 
   - {name: an unordered array, sql: *tags, compare: {unordered: [tags]}, expect: [{tags: [a, a, b]}]}
@@ -37,8 +37,8 @@ cases:
 
   - {name: within tolerance, sql: *noise, compare: {tolerance: 1e-9}, expect: [{x: 0.6, s: {y: 0.6}}]}
   - {name: past tolerance, sql: *noise, compare: {tolerance: 1e-9}, expect: [{x: 0.61, s: {y: 0.6}}], description: fail}
-  - {name: past tolerance in a struct, sql: *noise, compare: {tolerance: 1e-9}, expect: [{x: 0.6, s: {y: 0.61}}], description: "fail: several floats"}
-  - {name: floats are exact, sql: *noise, expect: [{x: 0.6, s: {y: 0.6}}], description: "fail: 0.6000000000000001"}
+  - {name: past tolerance in a struct, sql: *noise, compare: {tolerance: 1e-9}, expect: [{x: 0.6, s: {y: 0.61}}], description: "fail: several in a row"}
+  - {name: floats are exact, sql: *noise, expect: [{x: 0.6, s: {y: 0.6}}], description: "fail: 0.600000000000000"}
   - {name: a distance and not rounding, sql: SELECT 0.149 AS x, compare: {tolerance: 0.01}, expect: [{x: 0.151}]}
   - {name: relative tolerance, sql: SELECT 1000.5 AS x, compare: {relative_tolerance: 0.001}, expect: [{x: 1000}]}
   - {name: past relative tolerance, sql: SELECT 1.5 AS x, compare: {relative_tolerance: 0.001}, expect: [{x: 1}], description: fail}

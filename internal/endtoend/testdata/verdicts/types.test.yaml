@@ -52,7 +52,7 @@ cases:
   - {name: another place, sql: *place, expect: [{place: POINT(20 10), seen: 2024-01-01 12:00:00}], description: fail}
   - {name: a given place, sql: SELECT ST_X(place) AS x FROM d.t, given: {d.t: [{place: POINT(10 20)}, {}]}, expect: [{x: 10}, {}]}
   - name: ranges and intervals
-    sql: SELECT RANGE(DATE '2024-01-01', NULL) AS r, RANGE(DATE '2024-01-01', '2024-02-01') AS s, INTERVAL 36 HOUR AS i, b'\xff' AS b
+    sql: SELECT RANGE(DATE '2024-01-01', NULL) AS r, RANGE(DATE '2024-01-01', DATE '2024-02-01') AS s, INTERVAL 36 HOUR AS i, b'\xff' AS b
     expect: [{r: {start: 2024-01-01}, s: "[2024-01-01, 2024-02-01)", i: "0-0 0 36:0:0", b: /w==}]
 
   - name: inferred types
