@@ -174,6 +174,7 @@ func (c *converter) storedColumns(node gs.ResolvedNode, query ir.Query) []ir.Tab
 
 func copyDescription(table, source *ir.Table) {
 	table.Columns, table.Collation, table.ClusterBy = slices.Clone(source.Columns), source.Collation, source.ClusterBy
+	table.IngestionUnit = source.IngestionUnit
 	table.PartitionColumn, table.RequirePartitionFilter = source.PartitionColumn, source.RequirePartitionFilter
 }
 
@@ -228,7 +229,7 @@ func (c *converter) finishTable(table *ir.Table, node tableNode) {
 	if c.ingestionTime != "" {
 		table.PartitionColumn = "_PARTITIONTIME"
 		table.Columns = append(table.Columns, ir.TableColumn{Name: "_PARTITIONTIME", Type: value.TimestampType, Pseudo: true})
-		if !finerOrCoarserThanDays().MatchString(c.ingestionTime) {
+		if table.IngestionUnit = finerOrCoarserThanDays().FindString(c.ingestionTime); table.IngestionUnit == "" {
 			table.Columns = append(table.Columns, ir.TableColumn{Name: "_PARTITIONDATE", Type: value.DateType, Pseudo: true})
 		}
 	}

@@ -96,8 +96,7 @@ func (s *session) firstRows(query *plan.Query, table *ir.Table) ([][]value.Value
 	rows, err := query.Run()
 	for i := 0; i < len(rows) && err == nil; i++ {
 		rows[i] = append(rows[i], make([]value.Value, len(table.Columns)-len(rows[i]))...)
-		plan.Ingest(rows[i], table, s.machine.Env.Now)
-		err = plan.Conform(rows[i], table)
+		err = plan.Conform(rows[i], table, s.machine.Env.Now)
 	}
 	return rows, err
 }
@@ -169,7 +168,7 @@ func (s *session) alteredRows(old [][]value.Value, alter *ir.AlterTable) ([][]va
 		}
 	}
 	for _, row := range rows {
-		if err := plan.Conform(row, alter.After); err != nil {
+		if err := plan.Conform(row, alter.After, s.machine.Env.Now); err != nil {
 			return nil, err
 		}
 	}

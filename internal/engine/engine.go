@@ -26,7 +26,7 @@ type Options struct {
 // Limits bound the work of a request. Going past one is an error that a handler can catch. A zero field takes its default.
 type Limits struct {
 	Rows      int64 // that one statement holds at once, in all its operators; 20 million
-	Memory    int64 // bytes that those rows take; 2 GiB
+	Memory    int64 // bytes that those rows take; 1 GiB
 	LoopTurns int64 // of one loop; 1 million
 	// Time covers each outermost BEGIN ... EXCEPTION block but for its handler, and each statement or expression outside one; 60 seconds.
 	Time time.Duration
@@ -35,7 +35,7 @@ type Limits struct {
 func (l Limits) withDefaults() Limits {
 	return Limits{
 		Rows:      cmp.Or(l.Rows, 20_000_000),
-		Memory:    cmp.Or(l.Memory, 2<<30),
+		Memory:    cmp.Or(l.Memory, 1<<30),
 		LoopTurns: cmp.Or(l.LoopTurns, 1_000_000),
 		Time:      cmp.Or(l.Time, time.Minute),
 	}

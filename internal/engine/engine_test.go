@@ -166,6 +166,7 @@ func TestLimits(t *testing.T) {
 	}{
 		{engine.Limits{Rows: 100}, "SELECT * FROM UNNEST(GENERATE_ARRAY(1, 101))", "more than 100 rows"},
 		{engine.Limits{Memory: 1 << 20}, "SELECT ARRAY_AGG(REPEAT('x', n)) FROM UNNEST(GENERATE_ARRAY(1, 2000)) n", "bytes"},
+		{engine.Limits{Memory: 1 << 20}, "SELECT ARRAY_AGG(n) OVER (ORDER BY n ROWS 500 PRECEDING) FROM UNNEST(GENERATE_ARRAY(1, 1000)) n", "bytes"},
 		{engine.Limits{LoopTurns: 10}, "LOOP END LOOP", "more than 10 turns"},
 		{engine.Limits{Time: 50 * time.Millisecond}, endlessQuery, "ran for more than 50ms"},
 	} {

@@ -79,6 +79,9 @@ func (s *session) measure(j *job) error {
 		if err != nil {
 			return err
 		}
+		if err := checkKnown(table.Name, read.Columns); err != nil {
+			return err
+		}
 		countRead(&j.Result, read.Table.Name, read.Times)
 		for _, index := range read.Columns {
 			if !counted[column{table, index}] {

@@ -9,7 +9,9 @@ type Table struct {
 	// View is the text of a view's query, and empty for a table.
 	View string
 	// PartitionColumn is the column or pseudo-column that partitions the table, if any.
-	PartitionColumn        string
+	PartitionColumn string
+	// IngestionUnit is HOUR, MONTH or YEAR for a table partitioned so by ingestion time, and otherwise empty.
+	IngestionUnit          string
 	RequirePartitionFilter bool // of a view too, if it leaves that filter to its reader
 	ClusterBy              []string
 	// Collation is the default for STRING columns that are added later.

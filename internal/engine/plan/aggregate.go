@@ -57,7 +57,7 @@ func (p *planner) aggregate(call *ir.AggregateCall) *aggregate {
 		p.unsupported("SAFE. on an aggregate function")
 	}
 	a.skipsNulls = call.Function == nil && len(a.args) > 0 && (call.Nulls == ir.IgnoreNulls || !seesNulls && call.Nulls != ir.RespectNulls)
-	a.keepsRows = len(call.OrderBy) > 0 || call.Distinct || call.Having != nil || strings.HasSuffix(call.Name, "_agg")
+	a.keepsRows = len(call.OrderBy) > 0 || call.Distinct || call.Having != nil || collects(call.Name)
 	if len(call.OrderBy) > 0 || call.Limit != nil {
 		inner, width, limit := a.start, len(a.args), p.count(call.Limit, "LIMIT", 1<<63-1)
 		a.args = append(a.args, p.sortKeys(call.OrderBy)...)
@@ -77,6 +77,9 @@ func (p *planner) aggregate(call *ir.AggregateCall) *aggregate {
 	a.values, a.previous = make([]value.Value, len(a.args)), make([]value.Value, len(a.args))
 	return a
 }
+
+// collects reports whether an aggregate function's result grows with its input.
+func collects(name string) bool { return strings.HasSuffix(name, "_agg") }
 
 func (p *planner) builtinAggregate(call *ir.Call) (start func() fn.Accumulator, seesNulls bool) {
 	builtin, ok := functions.Aggregate(call.Name)

@@ -148,8 +148,7 @@ func (p *planner) insertion(u *Mutation, given []ir.Expr) step {
 		if err := evaluate(values, row); err != nil {
 			return err
 		}
-		Ingest(row, u.Table, p.machine.Env.Now)
-		if err := Conform(row, u.Table); err != nil {
+		if err := Conform(row, u.Table, p.machine.Env.Now); err != nil {
 			return err
 		}
 		return u.inserted.add(row)
@@ -192,8 +191,7 @@ func (p *planner) update(u *Mutation, set []ir.Assignment) step {
 				return err
 			}
 		}
-		Ingest(row, u.Table, p.machine.Env.Now)
-		if err := Conform(row, u.Table); err != nil {
+		if err := Conform(row, u.Table, p.machine.Env.Now); err != nil {
 			return err
 		}
 		if err := u.updated.add(row); err != nil {

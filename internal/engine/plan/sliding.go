@@ -18,12 +18,14 @@ type framed struct {
 	*partition
 	// combine aggregates the results of two parts of a frame. It is nil if that cannot be done exactly.
 	combine func() fn.Accumulator
+	// collects says that each result holds the rows of its frame.
+	collects bool
 }
 
 func (p *planner) windowAggregate(spec *ir.WindowCall, a *aggregate) func(*windowCall, *partition) error {
-	f := &framed{aggregate: a, combine: p.combiner(spec)}
+	f := &framed{aggregate: a, combine: p.combiner(spec), collects: collects(spec.Name)}
 	wide := p.wideFrames(spec, f)
-	ignoresOrder := spec.Function == nil && !slices.Contains([]string{"array_agg", "array_concat_agg", "string_agg", "any_value", "min_by", "max_by"}, spec.Name)
+	ignoresOrder := spec.Function == nil && !f.collects && !slices.Contains([]string{"any_value", "min_by", "max_by"}, spec.Name)
 	return func(call *windowCall, rows *partition) error {
 		f.call, f.partition = call, rows
 		spans, err := call.frame.of(rows)
@@ -95,10 +97,17 @@ func (f *framed) addRows(state fn.Accumulator, start, end int) error {
 		if err := f.machine.tick(); err != nil {
 			return err
 		}
-		if args := f.call.argsOf(row); !f.skipsNulls || !args[0].IsNull() {
-			if err := state.Add(&f.machine.Env, args); err != nil {
+		args := f.call.argsOf(row)
+		if f.skipsNulls && args[0].IsNull() {
+			continue
+		}
+		if f.collects {
+			if err := f.charge(0, valueBytes); err != nil {
 				return err
 			}
+		}
+		if err := state.Add(&f.machine.Env, args); err != nil {
+			return err
 		}
 	}
 	return nil

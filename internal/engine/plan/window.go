@@ -28,8 +28,8 @@ func (c *windowCall) argsOf(row []value.Value) []value.Value { return row[c.args
 // partition is the rows of one partition, in order.
 type partition struct {
 	*window
-	machine *Machine
-	rows    [][]value.Value
+	*account // for what results hold
+	rows     [][]value.Value
 }
 
 // peersEnd returns the end of the run of rows that tie with row i.
@@ -86,7 +86,7 @@ func (p *planner) windowScan(s *ir.WindowScan, next step) step {
 		var parts [][][]value.Value
 		for _, w := range windows {
 			parts = partitions(rows.rows, w.partitionBy, w.collators)
-			if err := w.compute(p.machine, parts); err != nil {
+			if err := w.compute(&rows.account, parts); err != nil {
 				return err
 			}
 		}
@@ -130,8 +130,8 @@ func (p *planner) windowCall(spec *ir.WindowCall, stored *layout) *windowCall {
 	return call
 }
 
-func (w *window) compute(m *Machine, parts [][][]value.Value) error {
-	current := &partition{window: w, machine: m}
+func (w *window) compute(held *account, parts [][][]value.Value) error {
+	current := &partition{window: w, account: held}
 	for _, rows := range parts {
 		w.order.sort(rows, w.keys)
 		current.rows = rows

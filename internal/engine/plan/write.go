@@ -80,7 +80,7 @@ func rebuilt(v value.Value, items []value.Value) value.Value {
 }
 
 // Conform makes a row fit for a table, in place, or fails if it breaks a constraint.
-func Conform(row []value.Value, table *ir.Table) (err error) {
+func Conform(row []value.Value, table *ir.Table, now time.Time) (err error) {
 	for i := range table.Columns {
 		column := &table.Columns[i]
 		if row[i], err = written(row[i], value.Field{Name: column.Name, Type: column.Type}, true); err != nil {
@@ -96,21 +96,35 @@ func Conform(row []value.Value, table *ir.Table) (err error) {
 			return fmt.Errorf("Field %s: %w", column.Name, err)
 		}
 	}
-	return nil
+	return ingest(row, table, now)
 }
 
-// Ingest fills the pseudo-columns of a new row of a table that is partitioned by ingestion time.
-func Ingest(row []value.Value, table *ir.Table, now time.Time) {
-	micros := now.Truncate(24 * time.Hour).UnixMicro()
+// ingest fills the pseudo-columns of a row of a table that is partitioned by ingestion time.
+func ingest(row []value.Value, table *ir.Table, now time.Time) error {
 	for i, column := range table.Columns {
 		switch {
 		case !column.Pseudo:
 		case column.Name == "_PARTITIONDATE":
-			row[i] = value.NewDate(value.FloorDiv(micros, value.MicrosPerDay))
+			row[i] = value.NewDate(value.FloorDiv(now.UnixMicro(), value.MicrosPerDay))
 		case column.Name == "_PARTITIONTIME" && row[i].IsNull():
-			row[i] = value.NewTimestamp(micros)
+			row[i] = value.NewTimestamp(partitionStart(now, table.IngestionUnit).UnixMicro())
 		case column.Name == "_PARTITIONTIME":
-			micros = row[i].Int64()
+			if now = time.UnixMicro(row[i].Int64()); !now.Equal(partitionStart(now, table.IngestionUnit)) {
+				return fmt.Errorf("Invalid _PARTITIONTIME %s: it must be the start of a partition", value.Text(row[i], time.UTC))
+			}
 		}
 	}
+	return nil
+}
+
+func partitionStart(t time.Time, unit string) time.Time {
+	switch year, month, _ := t.UTC().Date(); unit {
+	case "HOUR":
+		return t.Truncate(time.Hour)
+	case "MONTH":
+		return time.Date(year, month, 1, 0, 0, 0, 0, time.UTC)
+	case "YEAR":
+		return time.Date(year, time.January, 1, 0, 0, 0, 0, time.UTC)
+	}
+	return t.Truncate(24 * time.Hour)
 }
