@@ -19,8 +19,14 @@ func (c *converter) matchScan(node *gs.ResolvedMatchRecognizeScan, relation ir.R
 		RowNumber:   c.column(must(node.MatchRowNumberColumn())),
 		Classifier:  c.column(must(node.ClassifierColumn())),
 	}
-	for _, group := range must(node.AnalyticFunctionGroupList()) {
-		scan.Window.Calls = append(scan.Window.Calls, c.windowGroup(group).Calls...)
+	// PREV and NEXT arrive as LAG and LEAD.
+	if windows := each(must(node.AnalyticFunctionGroupList()), c.windowGroup); windows != nil {
+		input := &ir.WindowScan{Input: scan.Input, Windows: windows}
+		input.Columns = slices.Clone(scan.Input.Output())
+		for _, window := range windows {
+			input.Columns = append(input.Columns, each(window.Calls, func(call ir.WindowCall) ir.Column { return call.Column })...)
+		}
+		scan.Input = input
 	}
 	for _, definition := range must(node.PatternVariableDefinitionList()) {
 		scan.Names = append(scan.Names, must(definition.Name()))

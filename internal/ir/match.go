@@ -3,9 +3,8 @@ package ir
 // MatchScan is MATCH_RECOGNIZE: one row for each match of Pattern within a partition, with the partition's columns and the measures.
 type MatchScan struct {
 	Relation
-	Input Scan
-	// Window gives the partitions and their order. Its calls, which stand for PREV and NEXT, add columns that Variables read.
-	Window    Window
+	Input     Scan
+	Window    Window // the partitions and their order, without calls
 	Variables []Expr // the condition of each pattern variable
 	Names     []string
 	Pattern   Pattern

@@ -156,8 +156,11 @@ func (p *planner) tableFunction(s *ir.TableFunctionScan, next step) step {
 	if s.Function != nil {
 		return p.userTableFunction(s, to, next)
 	}
-	if s.Name == "range_sessionize" {
+	switch s.Name {
+	case "range_sessionize":
 		return p.sessionize(s.Args, to, next)
+	case "gap_fill":
+		return p.gapFill(s.Args, to, next)
 	}
 	p.unsupported("the table function %s", strings.ToUpper(s.Name))
 	return nil

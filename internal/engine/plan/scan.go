@@ -45,6 +45,8 @@ func (p *planner) scan(scan ir.Scan, next step, hints ...equality) step {
 		return p.recursiveRef(s, next)
 	case *ir.TableFunctionScan:
 		return p.tableFunction(s, next)
+	case *ir.MatchScan:
+		return p.matchScan(s, next)
 	case *ir.ArgumentScan:
 		return p.readShared(p.scope.tables[s.Index], s.Columns, next)
 	}
