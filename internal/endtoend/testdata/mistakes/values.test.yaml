@@ -53,7 +53,7 @@ cases:
   - {name: no columns, sql: SELECT * FROM d.u, given: {d.u: []}, expect: []} # want: give it a schema
   - {name: mixed, sql: SELECT * FROM d.u, given: {d.u: [{a: 1}, {a: [1]}]}, expect: []} # want: no type in common
   - {name: clock, sql: SELECT 1, now: soon, expect: ok} # want: now:
-  - {name: no order, sql: SELECT * FROM (SELECT a FROM UNNEST([1]) AS a ORDER BY a), compare: {ordered: true}, expect: []} # want: needs an ORDER BY
+  - {name: no order, sql: "SELECT * FROM (SELECT a FROM UNNEST([1]) AS a ORDER BY a)", compare: {ordered: true}, expect: []} # want: needs an ORDER BY
   - {name: option, sql: SELECT 1 AS total, compare: {ignore: [totl]}, expect: []} # want: did you mean "total"?
   - {name: not an array, sql: SELECT 1 AS a, compare: {unordered: [a]}, expect: []} # want: no array column "a"
   - {name: nothing left, sql: SELECT 1 AS a, compare: {ignore: [a]}, expect: []} # want: no column to compare
