@@ -121,7 +121,7 @@ func LoadZone(name string) (*time.Location, error) {
 }
 
 func namedZone(name string) (*time.Location, bool) {
-	if strings.EqualFold(name, "UTC") {
+	if strings.EqualFold(name, "UTC") || strings.EqualFold(name, "Z") {
 		return time.UTC, true
 	}
 	// Every tz name opens with a capital. The files that do not, such as localtime, differ between machines.

@@ -83,7 +83,7 @@ func bindMultiply(call fn.Call) (fn.Body, error) {
 		interval, factor = 1, 0
 	}
 	if t := call.Args[factor].Type; t.Kind != value.Int64 {
-		return nil, fmt.Errorf("No matching signature for operator * for argument types: %s, %s", call.Args[0].Type, call.Args[1].Type)
+		return nil, sqlerr.Unsupportedf("INTERVAL * %s", t)
 	}
 	return func(_ *fn.Env, args []value.Value) (value.Value, error) {
 		return temporal.ScaleInterval(args[interval].Interval(), args[factor].Int64())

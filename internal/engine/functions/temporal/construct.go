@@ -22,7 +22,10 @@ func Convert(v value.Value, kind value.Kind, zone *time.Location) (value.Value, 
 
 // construct binds DATE(), TIME(), DATETIME() or TIMESTAMP().
 func construct(kind value.Kind) func(fn.Call) (fn.Body, error) {
-	t := &value.Type{Kind: kind}
+	textType := value.TimestampType // Even DATE() reads a string as a timestamp.
+	if kind == value.Datetime {
+		textType = value.DatetimeType
+	}
 	return fn.Always(func(env *fn.Env, args []value.Value) (value.Value, error) {
 		if args[0].Kind() == value.Int64 {
 			return fromFields(kind, args)
@@ -34,14 +37,16 @@ func construct(kind value.Kind) func(fn.Call) (fn.Body, error) {
 		if err != nil {
 			return value.Value{}, err
 		}
-		if args[0].Kind() != value.String {
-			return Convert(args[0], kind, zone)
+		v := args[0]
+		if v.Kind() == value.String {
+			if v, err = value.Parse(v.Str(), textType, zone); err != nil {
+				return value.Value{}, err
+			}
+			if len(args) == 2 && !isDatetime(args[0].Str()) {
+				return value.Value{}, fmt.Errorf("Timezone is not allowed in \"%s\"", args[0].Str())
+			}
 		}
-		result, err := value.Parse(args[0].Str(), t, zone)
-		if err == nil && len(args) == 2 && !isDatetime(args[0].Str()) {
-			return value.Value{}, fmt.Errorf("Timezone is not allowed in \"%s\"", args[0].Str())
-		}
-		return result, err
+		return Convert(v, kind, zone)
 	})
 }
 
