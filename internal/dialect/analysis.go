@@ -31,6 +31,7 @@ type analysis struct {
 	target               *value.Type // of an assignment
 	describing           bool
 	description          Description
+	sawEpoch, unfolded   bool   // see misfolded
 	ingestionTime        string // the PARTITION BY of a table that is partitioned by it
 
 	seriesCalls map[string]seriesCall // by the name that the analyzer sees
@@ -49,6 +50,7 @@ type mentions struct {
 	positional      bool
 	collation       bool // also set by a table or routine that has one
 	cast, timestamp bool
+	date, datetime  bool
 	series          bool // GAP_FILL or RANGE_SESSIONIZE
 	pseudoColumn    bool
 }
@@ -94,6 +96,7 @@ func (a *analysis) survey() {
 			}
 		}
 		a.timestamp = a.timestamp || t.is("TIMESTAMP")
+		a.date, a.datetime = a.date || t.is("DATE"), a.datetime || t.is("DATETIME")
 		a.series = a.series || t.is("GAP_FILL") || t.is("RANGE_SESSIONIZE")
 		last = [4]token{t, last[0], last[1], last[2]}
 	}
@@ -108,7 +111,9 @@ func (a *analysis) zone() *time.Location {
 }
 
 // folds reports whether the analyzer may cast literals itself. It would cast a TIMESTAMP in UTC.
-func (a *analysis) folds() bool { return a.zone() == nil || !a.cast || !a.timestamp }
+func (a *analysis) folds() bool {
+	return !a.unfolded && (a.zone() == nil || !a.cast || !a.timestamp)
+}
 
 func (a *analysis) options() *gs.AnalyzerOptions {
 	positional := a.positional && len(a.scope.Positional) > 0
@@ -173,7 +178,12 @@ func resolve[T any](a *analysis, entry entryPoint, convert func(*converter, gs.R
 		panic(failure{a.explain(err)})
 	}
 	defer freeAnalyzerOutput(output)
-	return convert(newConverter(a, output), must(output.ResolvedNode()))
+	result := convert(newConverter(a, output), must(output.ResolvedNode()))
+	if a.misfolded() {
+		a.unfolded = true
+		return resolve(a, entry, convert)
+	}
+	return result
 }
 
 // explain turns the analyzer's error into ours.

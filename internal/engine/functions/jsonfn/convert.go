@@ -25,7 +25,7 @@ func fitsInt64(whole float64) bool { return math.MinInt64 <= whole && whole < -m
 
 // toString is STRING(json), and also STRING(timestamp[, zone]), which shares its name.
 func toString(env *fn.Env, args []value.Value) (value.Value, error) {
-	if args[0].Kind() == value.Timestamp {
+	if args[0].Kind() != value.JSON {
 		zone, err := temporal.ZoneArg(env, args, 1)
 		return value.NewString(value.Text(args[0], zone)), err
 	}
