@@ -8,6 +8,8 @@ import (
 
 	"github.com/golang/geo/r3"
 	"github.com/golang/geo/s2"
+
+	"github.com/bqproof/bqproof/internal/libm"
 )
 
 // Box is a rectangle on a map, in degrees. East is beyond 180 if it crosses the antimeridian.
@@ -116,7 +118,7 @@ func (e edge) crossingsOf(box Box) (points []s2.Point) {
 	}
 	solve(toPoint(Position{X: box.West + 90}).Vector, 0)
 	solve(toPoint(Position{X: box.East + 90}).Vector, 0)
-	solve(r3.Vector{Z: 1}, sine(box.South*radiansPerDegree))
-	solve(r3.Vector{Z: 1}, sine(box.North*radiansPerDegree))
+	solve(r3.Vector{Z: 1}, libm.Sin(box.South*radiansPerDegree))
+	solve(r3.Vector{Z: 1}, libm.Sin(box.North*radiansPerDegree))
 	return points
 }

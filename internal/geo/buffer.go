@@ -6,6 +6,7 @@ import (
 
 	"github.com/golang/geo/s2"
 
+	"github.com/bqproof/bqproof/internal/libm"
 	"github.com/bqproof/bqproof/internal/sqlerr"
 )
 
@@ -17,13 +18,13 @@ type BufferStyle struct {
 }
 
 // ErrorOfSegments is the Error of a circle with so many segments in each quarter.
-func ErrorOfSegments(perQuarter float64) float64 { return 1 - cosine(math.Pi/(4*perQuarter)) + 1e-15 }
+func ErrorOfSegments(perQuarter float64) float64 { return 1 - libm.Cos(math.Pi/(4*perQuarter)) + 1e-15 }
 
 // Buffer returns the points within some meters of a geography. A negative distance shrinks its polygons and drops the rest.
 func (g *Geography) Buffer(meters float64, style BufferStyle) (*Geography, error) {
 	radius := math.Abs(meters) / earthRadius
 	switch {
-	case !isFinite(meters) || !(style.Error > 0):
+	case !libm.IsFinite(meters) || !(style.Error > 0):
 		return nil, errors.New("The buffer radius must be finite, and its tolerance or number of segments positive")
 	case g.IsEmpty() || g.isFull():
 		return g, nil
@@ -66,7 +67,7 @@ type offsetter struct {
 func newOffsetter(radius, sign float64, style BufferStyle) *offsetter {
 	// The widest step round a circle whose chord stays within the error.
 	step := func(circle float64) float64 {
-		return min(2*math.Pi/3+1e-15, 2*arccosine(tangent(circle-style.Error*radius)/tangent(circle)))
+		return min(2*math.Pi/3+1e-15, 2*libm.Acos(libm.Tan(circle-style.Error*radius)/libm.Tan(circle)))
 	}
 	return &offsetter{
 		BufferStyle: style, sign: sign, radius: chordOf(radius),

@@ -116,23 +116,6 @@ func TestDamagedInputIsAnErrorAndNotAPanic(t *testing.T) {
 	}
 }
 
-// The values are those of the GNU C library.
-func TestTrigonometryRoundsCorrectly(t *testing.T) {
-	for _, c := range []struct{ got, want float64 }{
-		{sine(math.Pi), 1.2246467991473532e-16},
-		{cosine(math.Pi / 2), 6.123233995736766e-17},
-		{sine(1), 0.8414709848078965},
-		{cosine(-2.5), -0.8011436155469337},
-		{tangent(1), 1.5574077246549023},
-		{atan2(1, -2), 2.677945044588987},
-		{arcsine(0.5), 0.5235987755982989},
-	} {
-		if c.got != c.want {
-			t.Errorf("got %v, want %v", c.got, c.want)
-		}
-	}
-}
-
 func BenchmarkPointInPolygon(b *testing.B) {
 	point := must(NewPoint(10, 50))
 	area := must(point.Buffer(1000, BufferStyle{Error: ErrorOfSegments(250)}))

@@ -7,7 +7,6 @@ package geo
 import (
 	"errors"
 	"iter"
-	"math"
 	"slices"
 	"sync/atomic"
 
@@ -234,5 +233,3 @@ func near(a, b s2.Point) bool { return a.Sub(b.Vector).Norm2() <= snapRadius*sna
 func opposite(p s2.Point) s2.Point { return s2.Point{Vector: p.Mul(-1)} }
 
 func antipodal(a, b s2.Point) bool { return near(a, opposite(b)) }
-
-func isFinite(f float64) bool { return math.Abs(f) <= math.MaxFloat64 }

@@ -7,6 +7,7 @@ import (
 	"github.com/golang/geo/r3"
 	"github.com/golang/geo/s2"
 
+	"github.com/bqproof/bqproof/internal/libm"
 	"github.com/bqproof/bqproof/internal/sqlerr"
 )
 
@@ -45,12 +46,12 @@ func signedArea(a, b, c s2.Point) float64 {
 	if s >= 3e-4 && s-max(sa, sb, sc) < 1e-2*s*s*s*s*s {
 		return s2.SignedArea(a, b, c)
 	}
-	product := tangent(s/2) * tangent((s-sa)/2) * tangent((s-sb)/2) * tangent((s-sc)/2)
-	return float64(s2.RobustSign(a, b, c)) * 4 * atan2(math.Sqrt(max(0, product)), 1)
+	product := libm.Tan(s/2) * libm.Tan((s-sa)/2) * libm.Tan((s-sb)/2) * libm.Tan((s-sc)/2)
+	return float64(s2.RobustSign(a, b, c)) * 4 * libm.Atan2(math.Sqrt(max(0, product)), 1)
 }
 
 func stableAngle(a, b s2.Point) float64 {
-	return 2 * atan2(a.Sub(b.Vector).Norm(), a.Add(b.Vector).Norm())
+	return 2 * libm.Atan2(a.Sub(b.Vector).Norm(), a.Add(b.Vector).Norm())
 }
 
 // Area is that of the polygons, in square meters.
@@ -78,7 +79,7 @@ func (g *Geography) Area() float64 {
 func triangleMoment(a, b, c s2.Point) r3.Vector {
 	stretch := func(p, q s2.Point) float64 {
 		if angle := angleBetween(p, q); angle != 0 {
-			return angle / sine(angle)
+			return angle / libm.Sin(angle)
 		}
 		return 1
 	}
@@ -275,9 +276,9 @@ func Azimuth(from, to *Geography) (radians float64, defined bool, err error) {
 		return 0, false, err
 	}
 	a, b := toPosition(p).Mul(radiansPerDegree), toPosition(q).Mul(radiansPerDegree)
-	half := sine((b.X - a.X) / 2)
-	north := sine(b.Y-a.Y) + 2*sine(a.Y)*cosine(b.Y)*half*half
-	return inOneTurn(atan2(sine(b.X-a.X)*cosine(b.Y), north)), true, nil
+	half := libm.Sin((b.X - a.X) / 2)
+	north := libm.Sin(b.Y-a.Y) + 2*libm.Sin(a.Y)*libm.Cos(b.Y)*half*half
+	return inOneTurn(libm.Atan2(libm.Sin(b.X-a.X)*libm.Cos(b.Y), north)), true, nil
 }
 
 // Angle is the clockwise turn at a vertex from the direction of one point to that of another.

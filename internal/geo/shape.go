@@ -9,6 +9,7 @@ import (
 	"github.com/golang/geo/s1"
 	"github.com/golang/geo/s2"
 
+	"github.com/bqproof/bqproof/internal/libm"
 	"github.com/bqproof/bqproof/internal/sqlerr"
 )
 
@@ -37,7 +38,7 @@ func checkPosition(at Position) error {
 	if !(math.Abs(at.Y) <= 90) {
 		return fmt.Errorf("Latitude must be between -90 and 90 degrees. Actual value was %s", appendDegrees(nil, at.Y))
 	}
-	if !isFinite(at.X) {
+	if !libm.IsFinite(at.X) {
 		return errors.New("Longitude must be a finite number")
 	}
 	return nil

@@ -44,7 +44,7 @@ func TestResults(t *testing.T) {
 		"return (async () => await Promise.resolve(typeof x))()":                                             "string",
 		"return new Date(2020, 0, 1).toISOString()":                                                          "2020-01-01T00:00:00.000Z",
 		"return String(new Date(0))":                                                                         "Thu Jan 01 1970 00:00:00 GMT+0000 (Coordinated Universal Time)",
-		"return [Math.pow(10, 308), Math.pow(2, -2), Math.pow(0, -1)]":                                       "1e+308,0.25,Infinity",
+		"return [Math.pow(10, 308), Math.pow(2, -2), Math.pow(0, -1), Math.log10(1000)]":                     "1e+308,0.25,Infinity,3",
 		"const a = Uint8Array.of(1).slice(); return a instanceof Uint8Array && a.constructor === Uint8Array": "true",
 		"class B extends Uint8Array { two() { return 2 } }; return new B(1).two()":                           "2",
 		"return [typeof require, typeof fetch, typeof process]":                                              "undefined,undefined,undefined",

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/big"
 	"regexp"
 	"strings"
 	"sync"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/bqproof/bqproof/internal/engine/fn"
 	"github.com/bqproof/bqproof/internal/ir"
+	"github.com/bqproof/bqproof/internal/libm"
 	"github.com/bqproof/bqproof/internal/sqlerr"
 )
 
@@ -100,8 +100,9 @@ func (m *machine) start() {
 	}
 	m.runtime.SetMaxCallStackSize(maxCallDepth)
 	m.runtime.SetParserOptions(parser.WithDisableSourceMaps)
+	m.exactMath()
 	setUp := must(m.runtime.RunProgram(must(compile(library{"<prelude>", prelude}))))
-	m.helpers = m.call(setUp, m.runtime.ToValue(unsupported), m.runtime.ToValue(reserve), m.runtime.ToValue(wholePower)).ToObject(m.runtime)
+	m.helpers = m.call(setUp, m.runtime.ToValue(unsupported), m.runtime.ToValue(reserve)).ToObject(m.runtime)
 	var last goja.Value
 	for _, program := range m.programs {
 		last = must(m.runtime.RunProgram(program))
@@ -114,20 +115,29 @@ func (m *machine) start() {
 
 func unsupported(feature string) { fail(sqlerr.Unsupportedf("%s in JavaScript", feature)) }
 
-// wholePower rounds once, where math.Pow rounds at every multiplication.
-func wholePower(base float64, exponent int) float64 {
-	power, square := big.NewFloat(1).SetPrec(128), big.NewFloat(base).SetPrec(128)
-	for n := int(math.Abs(float64(exponent))); n > 0; n /= 2 {
-		if n%2 == 1 {
-			power.Mul(power, square)
+// exactMath replaces the functions of Math that goja, using package math, often gets a bit off: its log10(1000) is under 3.
+func (m *machine) exactMath() {
+	object := m.runtime.Get("Math").ToObject(m.runtime)
+	set := func(name string, compute func(x, y float64) float64) {
+		err := object.Set(name, func(call goja.FunctionCall) goja.Value {
+			return m.runtime.ToValue(compute(call.Argument(0).ToFloat(), call.Argument(1).ToFloat()))
+		})
+		if err != nil {
+			fail(err)
 		}
-		square.Mul(square, square)
 	}
-	if exponent < 0 {
-		power.Quo(big.NewFloat(1), power)
+	for name, compute := range map[string]func(float64) float64{
+		"exp": libm.Exp, "log": libm.Ln, "log10": libm.Log10, "sin": libm.Sin, "cos": libm.Cos, "tan": libm.Tan, "asin": libm.Asin, "acos": libm.Acos,
+	} {
+		set(name, func(x, _ float64) float64 { return compute(x) })
 	}
-	result, _ := power.Float64()
-	return result
+	set("atan2", libm.Atan2)
+	set("pow", func(x, y float64) float64 {
+		if math.Abs(x) == 1 && !libm.IsFinite(y) {
+			return math.NaN() // where C gives 1
+		}
+		return libm.Pow(x, y)
+	})
 }
 
 func (m *machine) call(function goja.Value, args ...goja.Value) goja.Value {

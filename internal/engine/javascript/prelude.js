@@ -1,5 +1,5 @@
 // Brings goja's globals closer to V8's, and returns the helpers that the Go side calls.
-(function (unsupported, reserve, wholePower) {
+(function (unsupported, reserve) {
   "use strict";
   const { Date, Map, Set, JSON: { parse, stringify } } = globalThis;
   const define = (owner, name, value) => Object.defineProperty(owner, name, { value, writable: true, configurable: true });
@@ -38,11 +38,6 @@
   for (const name of ["toString", "toTimeString"]) {
     wrap(Date.prototype, name, original => function () { return original.call(this).replace("(UTC)", "(Coordinated Universal Time)"); });
   }
-  wrap(Math, "pow", pow => (base, exponent) => {
-    const rough = pow(base, exponent);
-    const exact = Number.isSafeInteger(base) && Number.isSafeInteger(rough) || exponent === 2;
-    return !exact && Number.isFinite(base) && Number.isInteger(exponent) && Math.abs(exponent) < 1e5 ? wholePower(base, exponent) : rough;
-  });
 
   // Built-ins that could take all memory in one step.
   const slot = 16;

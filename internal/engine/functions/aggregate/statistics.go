@@ -5,6 +5,7 @@ import (
 	"math/big"
 
 	"github.com/bqproof/bqproof/internal/engine/fn"
+	"github.com/bqproof/bqproof/internal/libm"
 	"github.com/bqproof/bqproof/internal/value"
 )
 
@@ -51,7 +52,7 @@ func (m *moments) widen(v value.Value) *big.Float {
 	case value.Int64:
 		return wide().SetInt64(v.Int64())
 	case value.Float64:
-		if !isFinite(v.Float64()) {
+		if !libm.IsFinite(v.Float64()) {
 			return nil
 		}
 		return wide().SetFloat64(v.Float64())

@@ -3,13 +3,13 @@ package aggregate
 import (
 	"errors"
 	"fmt"
-	"math"
 	"math/big"
 	"math/bits"
 
 	"github.com/cockroachdb/apd/v3"
 
 	"github.com/bqproof/bqproof/internal/engine/fn"
+	"github.com/bqproof/bqproof/internal/libm"
 	"github.com/bqproof/bqproof/internal/sqlerr"
 	"github.com/bqproof/bqproof/internal/value"
 )
@@ -119,17 +119,15 @@ func (t *floatTotal) add(v value.Value) {
 func (t *floatTotal) sum() (value.Value, error) { return t.mean(1) }
 
 func (t *floatTotal) mean(rows int64) (value.Value, error) {
-	if isFinite(t.plain) {
+	if libm.IsFinite(t.plain) {
 		return value.NewFloat64(t.plain / float64(rows)), nil
 	}
 	result := t.shrunk / float64(rows) * floatHeadroom
-	if isFinite(t.shrunk) && !isFinite(result) {
+	if libm.IsFinite(t.shrunk) && !libm.IsFinite(result) {
 		return value.Value{}, errors.New("Error in SUM aggregation: double overflow")
 	}
 	return value.NewFloat64(result), nil
 }
-
-func isFinite(f float64) bool { return math.Abs(f) <= math.MaxFloat64 }
 
 type decimalTotal struct {
 	name   string

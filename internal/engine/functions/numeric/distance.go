@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/bqproof/bqproof/internal/engine/fn"
+	"github.com/bqproof/bqproof/internal/libm"
 	"github.com/bqproof/bqproof/internal/value"
 )
 
@@ -29,8 +30,8 @@ func distance(measure func([]pair) (float64, error)) binder {
 				return value.Value{}, err
 			}
 			result, err := measure(pairs)
-			finite := !slices.ContainsFunc(pairs, func(p pair) bool { return !isFinite(p[0]) || !isFinite(p[1]) })
-			if err == nil && finite && !isFinite(result) {
+			finite := !slices.ContainsFunc(pairs, func(p pair) bool { return !libm.IsFinite(p[0]) || !libm.IsFinite(p[1]) })
+			if err == nil && finite && !libm.IsFinite(result) {
 				err = errors.New("double overflow in vector distance")
 			}
 			return value.NewFloat64(result), err
@@ -90,7 +91,7 @@ func cosineDistance(pairs []pair) (float64, error) {
 	if aSquared == 0 || bSquared == 0 {
 		return 0, errors.New("Cannot compute cosine distance against zero vector")
 	}
-	if !isFinite(aSquared) || !isFinite(bSquared) {
+	if !libm.IsFinite(aSquared) || !libm.IsFinite(bSquared) {
 		return math.NaN(), nil
 	}
 	return 1 - dot/(math.Sqrt(aSquared)*math.Sqrt(bSquared)), nil

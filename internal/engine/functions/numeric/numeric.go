@@ -13,6 +13,7 @@ import (
 
 	"github.com/bqproof/bqproof/internal/engine/fn"
 	"github.com/bqproof/bqproof/internal/engine/functions/operators"
+	"github.com/bqproof/bqproof/internal/libm"
 	"github.com/bqproof/bqproof/internal/sqlerr"
 	"github.com/bqproof/bqproof/internal/value"
 )
@@ -21,7 +22,7 @@ type binder = func(fn.Call) (fn.Body, error)
 
 // Family lists the functions.
 func Family() fn.Family {
-	power := byKind(binary(pow), decimal(decimalPow))
+	power := byKind(binary(libm.Pow), decimal(decimalPow))
 	ceiling := rounding(math.Ceil, apd.RoundCeiling)
 	return fn.Family{Scalars: []fn.Scalar{
 		{Name: "abs", Bind: fn.Always(abs)},
@@ -41,32 +42,32 @@ func Family() fn.Family {
 		{Name: "ceiling", Bind: ceiling},
 
 		{Name: "sqrt", Bind: byKind(fn.Always(sqrt), decimal(decimalSqrt))},
-		{Name: "cbrt", Bind: byKind(unary(cbrt), decimal(decimalCbrt))},
+		{Name: "cbrt", Bind: byKind(unary(libm.Cbrt), decimal(decimalCbrt))},
 		{Name: "pow", Bind: power},
 		{Name: "power", Bind: power},
-		{Name: "exp", Bind: byKind(unary(exp), decimal(decimalExp))},
-		{Name: "ln", Bind: byKind(unary(ln), decimal(decimalLog))},
+		{Name: "exp", Bind: byKind(unary(libm.Exp), decimal(decimalExp))},
+		{Name: "ln", Bind: byKind(unary(libm.Ln), decimal(decimalLog))},
 		{Name: "log", Bind: byKind(bindLog, decimal(decimalLog))},
-		{Name: "log10", Bind: byKind(unary(log10), decimal(decimalLog10))},
+		{Name: "log10", Bind: byKind(unary(libm.Log10), decimal(decimalLog10))},
 
-		{Name: "sin", Bind: unary(sin)},
-		{Name: "cos", Bind: unary(cos)},
-		{Name: "tan", Bind: unary(tan)},
-		{Name: "csc", Bind: reciprocal(sin)},
-		{Name: "sec", Bind: reciprocal(cos)},
-		{Name: "cot", Bind: reciprocal(tan)},
-		{Name: "asin", Bind: unary(asin)},
-		{Name: "acos", Bind: unary(acos)},
-		{Name: "atan", Bind: unary(func(x float64) float64 { return atan2(x, 1) })},
-		{Name: "atan2", Bind: binary(atan2)},
-		{Name: "sinh", Bind: unary(sinh)},
-		{Name: "cosh", Bind: unary(cosh)},
-		{Name: "tanh", Bind: unary(tanh)},
-		{Name: "csch", Bind: reciprocal(sinh)},
-		{Name: "sech", Bind: reciprocal(cosh)},
-		{Name: "coth", Bind: reciprocal(tanh)},
-		{Name: "asinh", Bind: unary(asinh)},
-		{Name: "acosh", Bind: unary(acosh)},
+		{Name: "sin", Bind: unary(libm.Sin)},
+		{Name: "cos", Bind: unary(libm.Cos)},
+		{Name: "tan", Bind: unary(libm.Tan)},
+		{Name: "csc", Bind: reciprocal(libm.Sin)},
+		{Name: "sec", Bind: reciprocal(libm.Cos)},
+		{Name: "cot", Bind: reciprocal(libm.Tan)},
+		{Name: "asin", Bind: unary(libm.Asin)},
+		{Name: "acos", Bind: unary(libm.Acos)},
+		{Name: "atan", Bind: unary(func(x float64) float64 { return libm.Atan2(x, 1) })},
+		{Name: "atan2", Bind: binary(libm.Atan2)},
+		{Name: "sinh", Bind: unary(libm.Sinh)},
+		{Name: "cosh", Bind: unary(libm.Cosh)},
+		{Name: "tanh", Bind: unary(libm.Tanh)},
+		{Name: "csch", Bind: reciprocal(libm.Sinh)},
+		{Name: "sech", Bind: reciprocal(libm.Cosh)},
+		{Name: "coth", Bind: reciprocal(libm.Tanh)},
+		{Name: "asinh", Bind: unary(libm.Asinh)},
+		{Name: "acosh", Bind: unary(libm.Acosh)},
 		{Name: "atanh", Bind: unary(math.Atanh)},
 
 		{Name: "cosine_distance", Bind: distance(cosineDistance)},
@@ -92,14 +93,12 @@ func failure(reason, function string, args []value.Value) error {
 	return fmt.Errorf("%s: %s(%s)", reason, strings.ToUpper(function), strings.Join(texts, ", "))
 }
 
-func isFinite(f float64) bool { return math.Abs(f) <= math.MaxFloat64 }
-
 // checked binds a FLOAT64 function that fails when finite arguments give an infinity or NaN.
 func checked(apply func(args []value.Value) float64) binder {
 	return func(call fn.Call) (fn.Body, error) {
 		return func(_ *fn.Env, args []value.Value) (value.Value, error) {
 			result := apply(args)
-			if isFinite(result) || slices.ContainsFunc(args, func(arg value.Value) bool { return !isFinite(arg.AsFloat64()) }) {
+			if libm.IsFinite(result) || slices.ContainsFunc(args, func(arg value.Value) bool { return !libm.IsFinite(arg.AsFloat64()) }) {
 				return value.NewFloat64(result), nil
 			}
 			if call.Name == "sinh" || call.Name == "cosh" || call.Name == "round" {
@@ -130,13 +129,13 @@ func floatTest(holds func(float64) bool) binder {
 
 func bindLog(call fn.Call) (fn.Body, error) {
 	if len(call.Args) == 1 {
-		return unary(ln)(call)
+		return unary(libm.Ln)(call)
 	}
 	return binary(func(x, base float64) float64 {
-		if base <= 0 || !isFinite(base) {
+		if base <= 0 || !libm.IsFinite(base) {
 			return math.NaN()
 		}
-		return ln(x) / ln(base)
+		return libm.Ln(x) / libm.Ln(base)
 	})(call)
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/cockroachdb/apd/v3"
 
 	"github.com/bqproof/bqproof/internal/engine/fn"
+	"github.com/bqproof/bqproof/internal/libm"
 	"github.com/bqproof/bqproof/internal/value"
 )
 
@@ -67,7 +68,7 @@ var units = sync.OnceValue(func() []*big.Float {
 // That decides which way a number such as 2.675, a hair off the half, goes.
 func roundFloat(x float64, places int64, whole func(float64) float64) float64 {
 	switch {
-	case places > mostPlaces || !isFinite(x) || x == 0:
+	case places > mostPlaces || !libm.IsFinite(x) || x == 0:
 		return x
 	case places < fewestPlaces:
 		return 0

@@ -1,4 +1,4 @@
-package numeric
+package libm
 
 import "math"
 
@@ -6,9 +6,9 @@ import "math"
 // So they use the same well-known formulas as C libraries do, in the same order of operations.
 // Each float64 conversion rounds a product, so that no processor fuses it with a sum.
 
-// cbrt refines a polynomial's estimate by one step of Halley's method.
-func cbrt(x float64) float64 {
-	if x == 0 || !isFinite(x) {
+// Cbrt refines a polynomial's estimate by one step of Halley's method.
+func Cbrt(x float64) float64 {
+	if x == 0 || !IsFinite(x) {
 		return x
 	}
 	const rootOfTwo = 1.2599210498948731648
@@ -26,8 +26,8 @@ func cbrt(x float64) float64 {
 	return math.Copysign(math.Ldexp(root, twos/3), x)
 }
 
-func log10(x float64) float64 {
-	if x <= 0 || !isFinite(x) {
+func Log10(x float64) float64 {
+	if x <= 0 || !IsFinite(x) {
 		return math.Log(x)
 	}
 	const ofTwoHigh, ofTwoLow = 0x1.34413509f6p-2, 3.69423907715893078616e-13 // log10(2)
@@ -35,24 +35,24 @@ func log10(x float64) float64 {
 	if twos > 0 {
 		fraction, twos = fraction*2, twos-1
 	}
-	return float64(float64(twos)*ofTwoLow) + float64(math.Log10E*ln(fraction)) + float64(float64(twos)*ofTwoHigh)
+	return float64(float64(twos)*ofTwoLow) + float64(math.Log10E*Ln(fraction)) + float64(float64(twos)*ofTwoHigh)
 }
 
-func asinh(x float64) float64 {
+func Asinh(x float64) float64 {
 	if size := math.Abs(x); 2 < size && size <= 1<<28 {
-		return math.Copysign(ln(2*size+1/(math.Sqrt(float64(x*x)+1)+size)), x)
+		return math.Copysign(Ln(2*size+1/(math.Sqrt(float64(x*x)+1)+size)), x)
 	}
 	return math.Asinh(x)
 }
 
-func acosh(x float64) float64 {
+func Acosh(x float64) float64 {
 	if 2 < x && x < 1<<28 {
-		return ln(2*x - 1/(x+math.Sqrt(float64(x*x)-1)))
+		return Ln(2*x - 1/(x+math.Sqrt(float64(x*x)-1)))
 	}
 	return math.Acosh(x)
 }
 
-func sinh(x float64) float64 {
+func Sinh(x float64) float64 {
 	size := math.Abs(x)
 	switch t := math.Expm1(size); {
 	case size < 1:
@@ -64,13 +64,13 @@ func sinh(x float64) float64 {
 	}
 }
 
-func cosh(x float64) float64 {
+func Cosh(x float64) float64 {
 	switch size := math.Abs(x); {
 	case size < math.Ln2/2:
 		t := math.Expm1(size)
 		return 1 + t*t/(2*(1+t))
 	case size < 22:
-		t := exp(size)
+		t := Exp(size)
 		return 0.5*t + 0.5/t
 	default:
 		return halfExp(size)
@@ -79,14 +79,14 @@ func cosh(x float64) float64 {
 
 // halfExp returns e^x / 2, even where e^x overflows.
 func halfExp(x float64) float64 {
-	if whole := exp(x); isFinite(whole) {
+	if whole := Exp(x); IsFinite(whole) {
 		return whole / 2
 	}
-	root := exp(x / 2)
+	root := Exp(x / 2)
 	return root / 2 * root
 }
 
-func tanh(x float64) float64 {
+func Tanh(x float64) float64 {
 	switch size := math.Abs(x); {
 	case size >= 22:
 		return math.Copysign(1, x)

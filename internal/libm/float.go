@@ -1,4 +1,6 @@
-package numeric
+// Package libm computes elementary functions, nearly always to the same last bit as the C library under BigQuery.
+// Each function is its namesake in package math.
+package libm
 
 import "math"
 
@@ -14,7 +16,10 @@ var (
 	ln2 = wide{ln2High, math.Ln2 - ln2High}
 )
 
-func exp(x float64) float64 { return wideExp(widen(x)) }
+// IsFinite reports whether f is neither an infinity nor NaN.
+func IsFinite(f float64) bool { return math.Abs(f) <= math.MaxFloat64 }
+
+func Exp(x float64) float64 { return wideExp(widen(x)) }
 
 func wideExp(x wide) float64 {
 	if math.IsNaN(x.high) || math.Abs(x.high) > 800 {
@@ -35,19 +40,19 @@ func wideLn(x float64) wide {
 	return atanh.plus(atanh).plus(ln2.times(widen(float64(twos))))
 }
 
-func ln(x float64) float64 {
-	if x <= 0 || !isFinite(x) {
+func Ln(x float64) float64 {
+	if x <= 0 || !IsFinite(x) {
 		return math.Log(x)
 	}
 	return wideLn(x).high
 }
 
-func pow(x, y float64) float64 {
+func Pow(x, y float64) float64 {
 	rough := math.Pow(x, y)
 	if y == 2 {
 		return x * x
 	}
-	if x == 0 || math.Abs(x) == 1 || !isFinite(x) || math.Abs(y) > 1e30 || math.IsNaN(rough) {
+	if x == 0 || math.Abs(x) == 1 || !IsFinite(x) || math.Abs(y) > 1e30 || math.IsNaN(rough) {
 		return rough
 	}
 	if y > 0 && y <= 64 && y == math.Trunc(y) && math.Abs(rough) > 1e-250 && math.Abs(rough) < 1e250 {
@@ -78,21 +83,28 @@ func sinCos(x float64) (sine, cosine wide, ok bool) {
 	return sine, cosine, true
 }
 
-func sin(x float64) float64 {
+func Sincos(x float64) (sin, cos float64) {
+	if sine, cosine, ok := sinCos(x); ok {
+		return sine.high, cosine.high
+	}
+	return math.Sincos(x)
+}
+
+func Sin(x float64) float64 {
 	if sine, _, ok := sinCos(x); ok {
 		return sine.high
 	}
 	return math.Sin(x)
 }
 
-func cos(x float64) float64 {
+func Cos(x float64) float64 {
 	if _, cosine, ok := sinCos(x); ok {
 		return cosine.high
 	}
 	return math.Cos(x)
 }
 
-func tan(x float64) float64 {
+func Tan(x float64) float64 {
 	if sine, cosine, ok := sinCos(x); ok {
 		return sine.over(cosine).high
 	}
@@ -104,16 +116,16 @@ func angle(y, x wide) float64 {
 	rough := math.Atan2(y.high, x.high)
 	sine, cosine, ok := sinCos(rough)
 	correction := y.times(cosine).minus(x.times(sine)).high / (x.high*cosine.high + y.high*sine.high)
-	if !ok || !isFinite(correction) {
+	if !ok || !IsFinite(correction) {
 		return rough
 	}
 	return rough + correction
 }
 
-func atan2(y, x float64) float64 { return angle(widen(y), widen(x)) }
+func Atan2(y, x float64) float64 { return angle(widen(y), widen(x)) }
 
 func otherSide(x float64) wide { return exactSum(1, -x).times(exactSum(1, x)).sqrt() }
 
-func asin(x float64) float64 { return angle(widen(x), otherSide(x)) }
+func Asin(x float64) float64 { return angle(widen(x), otherSide(x)) }
 
-func acos(x float64) float64 { return angle(otherSide(x), widen(x)) }
+func Acos(x float64) float64 { return angle(otherSide(x), widen(x)) }

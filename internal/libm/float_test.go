@@ -1,4 +1,4 @@
-package numeric
+package libm
 
 import (
 	"math"
@@ -12,8 +12,8 @@ import (
 func TestPowersOfTenAreExact(t *testing.T) {
 	for n := -300; n <= 300; n++ {
 		power, _ := strconv.ParseFloat("1e"+strconv.Itoa(n), 64)
-		if pow(10, float64(n)) != power || log10(power) != float64(n) {
-			t.Errorf("10^%d = %v, whose logarithm is %v", n, pow(10, float64(n)), log10(power))
+		if Pow(10, float64(n)) != power || Log10(power) != float64(n) {
+			t.Errorf("10^%d = %v, whose logarithm is %v", n, Pow(10, float64(n)), Log10(power))
 		}
 	}
 }
@@ -24,7 +24,7 @@ func TestExpAndLnGiveTheNearestFloat(t *testing.T) {
 	for range 200 {
 		x := r.Float64() * 30
 		exact, _, _ := apd.NewFromString(strconv.FormatFloat(x, 'e', 60, 64))
-		for got, compute := range map[float64]func(d, x *apd.Decimal) (apd.Condition, error){exp(x): context.Exp, ln(x): context.Ln} {
+		for got, compute := range map[float64]func(d, x *apd.Decimal) (apd.Condition, error){Exp(x): context.Exp, Ln(x): context.Ln} {
 			var result apd.Decimal
 			_, err := compute(&result, exact)
 			if want, _ := result.Float64(); err != nil || got != want {
@@ -41,11 +41,11 @@ func TestFloatFunctionsStayCloseToTheMathPackage(t *testing.T) {
 		inputs = append(inputs, r.NormFloat64()*3)
 	}
 	for name, pair := range map[string][2]func(float64) float64{
-		"sin": {sin, math.Sin}, "cos": {cos, math.Cos}, "tan": {tan, math.Tan}, "asin": {asin, math.Asin}, "acos": {acos, math.Acos},
-		"sinh": {sinh, math.Sinh}, "cosh": {cosh, math.Cosh}, "tanh": {tanh, math.Tanh}, "exp": {exp, math.Exp}, "ln": {ln, math.Log},
-		"cbrt": {cbrt, math.Cbrt}, "log10": {log10, math.Log10}, "asinh": {asinh, math.Asinh}, "acosh": {acosh, math.Acosh},
-		"atan": {func(x float64) float64 { return atan2(x, 1) }, math.Atan},
-		"pow":  {func(x float64) float64 { return pow(x, -3) }, func(x float64) float64 { return math.Pow(x, -3) }},
+		"sin": {Sin, math.Sin}, "cos": {Cos, math.Cos}, "tan": {Tan, math.Tan}, "asin": {Asin, math.Asin}, "acos": {Acos, math.Acos},
+		"sinh": {Sinh, math.Sinh}, "cosh": {Cosh, math.Cosh}, "tanh": {Tanh, math.Tanh}, "exp": {Exp, math.Exp}, "ln": {Ln, math.Log},
+		"cbrt": {Cbrt, math.Cbrt}, "log10": {Log10, math.Log10}, "asinh": {Asinh, math.Asinh}, "acosh": {Acosh, math.Acosh},
+		"atan": {func(x float64) float64 { return Atan2(x, 1) }, math.Atan},
+		"pow":  {func(x float64) float64 { return Pow(x, -3) }, func(x float64) float64 { return math.Pow(x, -3) }},
 	} {
 		for _, x := range inputs {
 			got, want := pair[0](x), pair[1](x)
