@@ -22,13 +22,13 @@ func (s *session) permit(name storage.Name) error {
 	return nil
 }
 
-// decide settles what a CREATE does, given the outcome of looking its name up. It reports whether to go on.
-func (s *session) decide(j *job, kind string, name storage.Name, mode ir.CreateMode, lookup error) (bool, error) {
+// decide settles what a CREATE does, given whether its name is taken. It reports whether to go on.
+func (s *session) decide(j *job, kind string, name storage.Name, mode ir.CreateMode, taken bool) (bool, error) {
 	j.DDL = &DDLEffect{Operation: "CREATE", Target: name}
 	switch err := s.permit(name); {
 	case err != nil:
 		return false, err
-	case lookup != nil:
+	case !taken:
 	case mode == ir.CreateOrReplace:
 		j.DDL.Operation = "REPLACE"
 	case mode == ir.CreateIfNotExists:
@@ -66,7 +66,7 @@ func (s *session) createTable(j *job, create *ir.CreateTable) error {
 		return err
 	}
 	old, lookup := s.table(name)
-	if proceed, err := s.decide(j, "Table", name, create.Mode, lookup); !proceed {
+	if proceed, err := s.decide(j, "Table", name, create.Mode, lookup == nil); !proceed {
 		return err
 	}
 	if old != nil && tableKind(old.Schema) != tableKind(create.Table) {
@@ -180,11 +180,7 @@ func (s *session) createTemporaryFunction(j *job, create *ir.CreateRoutine) erro
 	if strings.Contains(name, ".") {
 		return fmt.Errorf("Temporary function names cannot contain dots: %s", name)
 	}
-	lookup := storage.ErrNotFound
-	if s.functions[name] != nil {
-		lookup = nil
-	}
-	proceed, err := s.decide(j, "Function", storage.Name{Dataset: temporaryDataset, Object: name}, create.Mode, lookup)
+	proceed, err := s.decide(j, "Function", storage.Name{Dataset: temporaryDataset, Object: name}, create.Mode, s.functions[name] != nil)
 	if proceed {
 		s.functions[name] = create.Routine
 	}
@@ -197,7 +193,7 @@ func (s *session) createRoutine(j *job, create *ir.CreateRoutine) error {
 		return err
 	}
 	old, lookup := s.engine.store.Routine(name)
-	if proceed, err := s.decide(j, "Routine", name, create.Mode, lookup); !proceed {
+	if proceed, err := s.decide(j, "Routine", name, create.Mode, lookup == nil); !proceed {
 		return err
 	}
 	if old != nil && routineKind(old.Definition) != routineKind(create.Routine) {
@@ -225,7 +221,7 @@ func (s *session) createSchema(j *job, create *ir.CreateSchema) error {
 		return sqlerr.Unsupportedf("CREATE OR REPLACE SCHEMA")
 	}
 	_, lookup := s.engine.store.Dataset(name)
-	proceed, err := s.decide(j, "Dataset", name, create.Mode, lookup)
+	proceed, err := s.decide(j, "Dataset", name, create.Mode, lookup == nil)
 	if proceed {
 		_, err = s.engine.store.CreateDataset(name)
 	}

@@ -55,12 +55,12 @@ func TestParameters(t *testing.T) {
 	}
 }
 
-func TestAnonymousColumnsAreNumbered(t *testing.T) {
+func TestAnonymousAndRepeatedColumnsAreNumbered(t *testing.T) {
 	var names []string
-	for _, column := range mustRun(t, newEngine(t, engine.Limits{}), engine.Request{SQL: "SELECT 1, 2 AS b, 3"}).Columns {
+	for _, column := range mustRun(t, newEngine(t, engine.Limits{}), engine.Request{SQL: "SELECT 1, 2 AS b, 3, 4 AS b"}).Columns {
 		names = append(names, column.Name)
 	}
-	if want := []string{"f0_", "b", "f1_"}; !slices.Equal(names, want) {
+	if want := []string{"f0_", "b", "f1_", "b_1"}; !slices.Equal(names, want) {
 		t.Errorf("got %v, want %v", names, want)
 	}
 }
@@ -101,6 +101,31 @@ func TestBytesAndDryRun(t *testing.T) {
 	}
 	mustRun(t, e, engine.Request{SQL: "DROP TABLE d.t", DryRun: true})
 	expect(t, e, "SELECT COUNT(*) FROM d.t", "3")
+}
+
+func TestDryRunOfScript(t *testing.T) {
+	e := newEngine(t, engine.Limits{})
+	const opening = "DECLARE x DEFAULT 1 / 0; CREATE TEMP FUNCTION f() AS (1); SELECT f() + x AS y; "
+	result := mustRun(t, e, engine.Request{SQL: opening + "CREATE TABLE d.t (x INT64); SELECT * FROM d.t", DryRun: true})
+	if result.StatementType != "SCRIPT" {
+		t.Errorf("got %+v", result)
+	}
+	expect(t, e, "SELECT COUNT(*) FROM d.INFORMATION_SCHEMA.TABLES", "0")
+	if _, err := e.Run(t.Context(), engine.Request{SQL: opening + "SELECT z", DryRun: true}); err == nil {
+		t.Error("a dry run accepted an unknown name")
+	}
+}
+
+func TestCachedFailureEndsWithItsCause(t *testing.T) {
+	e := newEngine(t, engine.Limits{})
+	const query = "SELECT x FROM d.t"
+	for _, change := range []string{"CREATE TABLE d.t AS SELECT 1 y", "CREATE OR REPLACE TABLE d.t AS SELECT 2 x"} {
+		if _, err := e.Run(t.Context(), engine.Request{SQL: query}); err == nil {
+			t.Errorf("no error before %s", change)
+		}
+		mustRun(t, e, engine.Request{SQL: change})
+	}
+	expect(t, e, query, "2")
 }
 
 func TestChildJobs(t *testing.T) {

@@ -53,9 +53,6 @@ func (p *planner) aggregate(call *ir.AggregateCall) *aggregate {
 	} else {
 		a.start, seesNulls = p.builtinAggregate(&call.Call)
 	}
-	if call.Safe {
-		p.unsupported("SAFE. on an aggregate function")
-	}
 	a.skipsNulls = call.Function == nil && len(a.args) > 0 && (call.Nulls == ir.IgnoreNulls || !seesNulls && call.Nulls != ir.RespectNulls)
 	a.keepsRows = len(call.OrderBy) > 0 || call.Distinct || call.Having != nil || collects(call.Name)
 	if len(call.OrderBy) > 0 || call.Limit != nil {

@@ -167,7 +167,7 @@ func (s *valueSet) add(v value.Value) error {
 }
 
 func (s *valueSet) contains(v value.Value) value.Value {
-	unknown := false
+	var unknown bool
 	switch {
 	case v.IsNull():
 		unknown = len(s.values.rows) > 0
