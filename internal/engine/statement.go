@@ -185,7 +185,7 @@ func acting(verb string, kind ir.ObjectKind) string {
 func (s *session) execute(j *job) error {
 	switch statement := j.statement.(type) {
 	case *ir.QueryStatement:
-		j.Columns = resultColumns(j.query.Columns)
+		j.Columns = value.ResultColumns(j.query.Columns)
 	case *ir.CreateTable:
 		j.Columns = visibleColumns(statement.Table)
 	case *ir.CreateRoutine:
@@ -230,23 +230,6 @@ func runQuery(j *job) (err error) {
 		return err
 	}
 	return plan.Export(j.Rows, j.Columns)
-}
-
-// resultColumns names columns as BigQuery does: anonymous ones f0_, f1_ and so on, and repeats of a name x_1, x_2.
-func resultColumns(columns []value.Field) []value.Field {
-	named, anonymous := make([]value.Field, len(columns)), 0
-	taken := make(map[string]bool, len(columns))
-	for i, column := range columns {
-		if column.Name == "" {
-			column.Name = fmt.Sprintf("f%d_", anonymous)
-			anonymous++
-		}
-		for base, n := column.Name, 1; taken[strings.ToLower(column.Name)]; n++ {
-			column.Name = fmt.Sprintf("%s_%d", base, n)
-		}
-		named[i], taken[strings.ToLower(column.Name)] = column, true
-	}
-	return named
 }
 
 func visibleColumns(table *ir.Table) (columns []value.Field) {

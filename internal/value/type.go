@@ -5,6 +5,7 @@
 package value
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -133,4 +134,21 @@ func (t *Type) write(b *strings.Builder) {
 		field.Type.write(b)
 	}
 	b.WriteByte('>')
+}
+
+// ResultColumns names columns as BigQuery does: anonymous ones f0_, f1_ and so on, and repeats of a name x_1, x_2.
+func ResultColumns(columns []Field) []Field {
+	named, anonymous := make([]Field, len(columns)), 0
+	taken := make(map[string]bool, len(columns))
+	for i, column := range columns {
+		if column.Name == "" {
+			column.Name = fmt.Sprintf("f%d_", anonymous)
+			anonymous++
+		}
+		for base, n := column.Name, 1; taken[strings.ToLower(column.Name)]; n++ {
+			column.Name = fmt.Sprintf("%s_%d", base, n)
+		}
+		named[i], taken[strings.ToLower(column.Name)] = column, true
+	}
+	return named
 }

@@ -8,18 +8,10 @@ import (
 	"github.com/bqproof/bqproof/internal/value"
 )
 
-// Addressable returns t with a name of its own on every field, as BigQuery gives them in a result:
-// f0_ for the first column without one, and _field_2 for such a field in second place.
-func Addressable(t *value.Type) *value.Type {
-	fields := slices.Clone(t.Fields)
-	unnamed := 0
-	for i, field := range fields {
-		if field.Name == "" {
-			fields[i].Name = fmt.Sprintf("f%d_", unnamed)
-			unnamed++
-		}
-	}
-	return nameFields(value.StructOf(fields...))
+// Addressable returns the struct of a result's row, with a name of its own on every field, as BigQuery gives
+// them: a field within a column that has none is _field_2 if it stands second.
+func Addressable(columns []value.Field) *value.Type {
+	return nameFields(value.StructOf(value.ResultColumns(columns)...))
 }
 
 func nameFields(t *value.Type) *value.Type {

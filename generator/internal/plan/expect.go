@@ -74,7 +74,7 @@ func (p *casePlanner) judge(w *seal.World, query *seal.Query, want expectation) 
 // addressable returns the type of a result's rows with every field named, and the conversion to it if one is needed.
 func addressable(columns []value.Field) (*value.Type, func(string) string) {
 	plain := value.StructOf(columns...)
-	row := compare.Addressable(plain)
+	row := compare.Addressable(columns)
 	if row.Equal(plain) && !slices.ContainsFunc(columns, func(f value.Field) bool { return names.PseudoType(f.Name) != nil }) {
 		return row, nil
 	}

@@ -68,6 +68,7 @@ cases:
   - {name: a wrong field, sql: *params, expect: [{params: [{value: {string_value: x, int_value: 2}, key: k}]}], description: fail}
   - {name: a NULL struct is not one of NULLs, sql: SELECT STRUCT(CAST(NULL AS FLOAT64) AS x) AS s, expect: [{s: null}], description: fail}
   - {name: fields without names, sql: "SELECT (1, 'a') AS pair, 2", expect: [{pair: [1, a], f0_: 2}]}
+  - {name: one name twice, sql: "SELECT 1 AS a, 2.5 AS a", expect: [{a: 1, a_1: 2.5}]}
   - {name: a NULL array is empty, sql: SELECT CAST(NULL AS ARRAY<INT64>) AS a, expect: [{a: []}]}
   - {name: a NULL element, sql: "SELECT ARRAY_AGG(x) AS a FROM UNNEST([1, NULL]) AS x", expect: [{a: [1, null]}], description: "error: null element"}
   - {name: a NULL element in an ignored column, sql: "SELECT 1 AS n, STRUCT([NULL] AS a) AS s", compare: {only: [n]}, expect: [{n: 1}], description: "error: null element"}
