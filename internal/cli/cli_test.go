@@ -15,11 +15,19 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"bqproof": func() { os.Exit(Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }})
 }
 
-// TestScripts runs each archive in testdata as a user at a terminal would. It adds one command: exits STATUS PROGRAM ARGS...
+// TestScripts runs each archive in testdata as a user at a terminal would. It adds two commands:
+//
+//	exits STATUS PROGRAM ARGS...
+//	warehouse FILE    starts a server at $ENDPOINT, whose tables are made by the SQL in FILE
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata", RequireExplicitExec: true,
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits,
+			"warehouse": func(ts *testscript.TestScript, _ bool, args []string) {
+				ts.Setenv("ENDPOINT", listenWith(t, ts.ReadFile(args[0]), nil))
+			},
+		},
 	})
 }
 

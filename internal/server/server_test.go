@@ -4,14 +4,12 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"net/url"
-	"os"
-	"os/exec"
 	"strings"
 	"testing"
 
 	bq "google.golang.org/api/bigquery/v2"
 
+	"github.com/bqproof/bqproof/internal/bqtest"
 	"github.com/bqproof/bqproof/internal/engine"
 )
 
@@ -70,32 +68,10 @@ func TestOldJobsAreForgotten(t *testing.T) {
 	printsAs(t, "after a large result", len(store.byID), "1")
 }
 
-// The wrapper runs Google's bq against a port of this machine, without credentials: bq-local PORT ARGS...
-const bqWrapper = "../../../shared/bq-local"
-
-func TestBQCommand(t *testing.T) {
-	if _, err := exec.LookPath("bq"); err != nil {
-		t.Skip("Google's bq command is not installed")
-	}
-	if _, err := os.Stat(bqWrapper); err != nil {
-		t.Skip("there is no wrapper that keeps bq on loopback at", bqWrapper)
-	}
-	for _, test := range []struct {
-		sql, want string
-		fails     bool
-	}{
-		{sql: "SELECT 1 AS a, [STRUCT(TIMESTAMP '2024-01-01' AS t)] AS b", want: `[{"a":"1","b":[{"t":"2024-01-01 00:00:00"}]}]`},
-		{sql: "DECLARE x INT64 DEFAULT (SELECT 1); SELECT x AS a; SELECT x + 1 AS b", want: `[[{"a":"1"}],[{"b":"2"}]]`},
-		{sql: "SELECT 1; SELECT ERROR('boom')", want: "boom", fails: true},
-	} {
-		t.Run(test.sql, func(t *testing.T) {
-			t.Parallel()
-			command := exec.CommandContext(t.Context(), bqWrapper, must(url.Parse(listen(t).URL)).Port(), "--format=json", "query")
-			command.Stdin = strings.NewReader("#standardSQL\n" + test.sql)
-			output, err := command.CombinedOutput()
-			if (err != nil) != test.fails || !strings.Contains(strings.ReplaceAll(string(output), "\n", ""), test.want) {
-				t.Errorf("got %v: %s\nwant %s", err, output, test.want)
-			}
-		})
+func TestBQPrintsEachStatementOfAScript(t *testing.T) {
+	const script = "DECLARE x INT64 DEFAULT (SELECT 1); SELECT x AS a; SELECT [STRUCT(TIMESTAMP '2024-01-01' AS t)] AS b"
+	output, ok := bqtest.Run(t, listen(t).URL, script, "--format=json", "query")
+	if want := `[[{"a":"1"}],[{"b":[{"t":"2024-01-01 00:00:00"}]}]]`; !ok || !strings.Contains(strings.ReplaceAll(output, "\n", ""), want) {
+		t.Errorf("got %s\nwant %s", output, want)
 	}
 }
