@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -176,5 +177,33 @@ func TestALargeSuiteRunsInParts(t *testing.T) {
 	}
 	if called := against(endpoint, "call", "tests.p", "--format=json"); called.verdicts(t) != run.verdicts(t) {
 		t.Errorf("the procedure gives %s", called.verdicts(t))
+	}
+}
+
+// The procedures name their suites' files by paths from the project's root.
+func TestProceduresAreCurrentAndGreen(t *testing.T) {
+	t.Chdir("../..")
+	if checked := bqproof("gen", "cases", "--procedure=tests.run_cases", "--out=procedures", "--check"); checked.status != exitGreen {
+		t.Fatalf("%srun `make procedures`", checked.stderr)
+	}
+	sql, err := os.ReadFile("procedures/tests.run_cases.sql")
+	if err != nil {
+		t.Fatal(err)
+	}
+	endpoint := listenWith(t, "CREATE SCHEMA tests;\n"+string(sql)+"CALL tests.run_cases(); CALL tests.run_cases();", nil)
+	if called, local := against(endpoint, "call", "tests.run_cases", "--format=json"), bqproof("run", "--format=json"); called.verdicts(t) != local.verdicts(t) {
+		t.Errorf("the procedure gives\n%s\nbut a local run\n%s", called.verdicts(t), local.verdicts(t))
+	}
+}
+
+func TestTheScriptForRealBigQuery(t *testing.T) {
+	t.Parallel()
+	if _, err := exec.LookPath("bash"); err != nil {
+		t.Skip("there is no bash")
+	}
+	command := exec.CommandContext(t.Context(), "bash", "../../scripts/test-bigquery")
+	command.Env = append(os.Environ(), "BQPROOF=bqproof", "PROJECT=local", "DATASET=tests", "LOCATION=US", "ENDPOINT="+listen(t, nil))
+	if output, err := command.CombinedOutput(); err != nil || strings.Count(string(output), "same verdicts") != 4 {
+		t.Errorf("%v: %s", err, output)
 	}
 }
