@@ -12,7 +12,7 @@ import (
 var (
 	expectationKeys = []string{"expect", "expect_tables", "rules", "error"}
 	stepKeys        = slices.Concat([]string{"sql", "file", "params", "vars", "now", "compare", "given", "cte"}, expectationKeys)
-	caseKeys        = slices.Concat(labelKeys, []string{"function", "procedure", "check", "examples", "types", "steps", "replay_by", "define", "live"}, stepKeys)
+	caseKeys        = slices.Concat(labelKeys, []string{"function", "procedure", "check", "examples", "types", "steps", "replay_by", "define", "live", "unsupported"}, stepKeys)
 )
 
 // A scope is what a suite hands down to a case, and a case to a step.
@@ -73,7 +73,9 @@ func (r *suiteReader) readCase(node *Node, defaults scope) *Case {
 	if knownKeys {
 		r.required(node, "a case", "name")
 	}
-	switch kind := r.oneOf(node, "function", "procedure", "check", "sql", "file"); kind {
+	switch kind := r.oneOf(node, "function", "procedure", "check", "sql", "file", "unsupported"); kind {
+	case "unsupported":
+		read.Unsupported = r.text(node.Get(kind), kind).Value
 	case "function", "procedure":
 		r.routineCase(read, node, kind, own.vars)
 		if node.Get("examples") == nil {

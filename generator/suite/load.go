@@ -116,7 +116,7 @@ func defaultName(path string) string {
 	return filepath.ToSlash(path)
 }
 
-var suiteKeys = slices.Concat([]string{"suite", "description", "tags", "skip", "cases", "checks", "sql", "file", "params", "now"}, settingKeys)
+var suiteKeys = slices.Concat([]string{"suite", "description", "tags", "skip", "cases", "checks", "sql", "file", "params", "now", "lenient"}, settingKeys)
 
 // suite returns nil if the file is no suite at all.
 func (d *decoder) suite(path, text string, options Options) *Suite {
@@ -140,6 +140,7 @@ func (d *decoder) suite(path, text string, options Options) *Suite {
 	suite.Name = cmp.Or(d.text(root.Get("suite"), "suite").Value, defaultName(path))
 	suite.Env, suite.Datasets, suite.Libraries = options.Env, shared.datasets, shared.libraries
 	suite.Sources, suite.Tables = d.allSQL(shared.sources, shared.vars), shared.tables
+	suite.Lenient = d.flag(root.Get("lenient"), "lenient")
 	reader := suiteReader{decoder: d, options: options, shared: shared, suite: suite, top: d.label(root, Label{})}
 	defaults := reader.scope(scope{vars: shared.vars}, root)
 	defaults.compare, suite.Now = shared.compare, defaults.now

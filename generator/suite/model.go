@@ -28,9 +28,11 @@ type Suite struct {
 	Sources   []*SQL  // suites that read the same file share the pointer
 	Tables    []Table // the suite's, then those of the project and its schema files that it does not redefine
 	Now       *Node
-	Cases     []*Case
-	Checks    []*Check
-	Files     []string // every file that was read for this suite, itself included
+	// Lenient makes a mistake in a case that case's verdict, and lets it name inputs and ignored columns that go unused.
+	Lenient bool
+	Cases   []*Case
+	Checks  []*Check
+	Files   []string // every file that was read for this suite, itself included
 }
 
 // Table is table data under a name.

@@ -21,6 +21,7 @@ const defaultSuiteFolder = "cases"
 type suiteFlags struct {
 	load      suite.Options
 	selection suite.Selection
+	from      string
 	only      string
 	failOn    report.FailOn
 	templates string
@@ -31,6 +32,7 @@ func (f *suiteFlags) register(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&f.selection.Tags, "tag", nil, "keep the verdicts that have this `TAG` (repeatable)")
 	flags.Var(choiceFlag(&f.only, "cases", "checks"), "only", "keep only the cases, or only the checks")
 	flags.Var(parsedFlag{placeholder: "NAME=VALUE", parse: f.addVar}, "var", "set a template value, as a YAML scalar (repeatable)")
+	registerFrom(flags, &f.from)
 	registerPlace(flags, &f.load)
 	registerFailOn(flags, &f.failOn)
 	flags.StringVar(&f.templates, "templates", "", "override the layout templates with those of the same name in `DIR`")
@@ -61,9 +63,16 @@ func registerFailOn(flags *pflag.FlagSet, failOn *report.FailOn) {
 	}}, "fail-on", "count these verdicts as failures")
 }
 
+func (f *suiteFlags) read(paths []string) ([]*suite.Suite, error) {
+	if f.from == "" {
+		return suite.Load(paths, f.load)
+	}
+	return readForeign(f.from, paths, f.load)
+}
+
 // generate loads, selects and renders suites. The mistakes of the loader and of the generator come together.
 func (f *suiteFlags) generate(paths []string, options generator.Options) ([]*suite.Suite, *generator.Output, error) {
-	if len(paths) == 0 {
+	if len(paths) == 0 && f.from == "" {
 		paths = []string{defaultSuiteFolder}
 	}
 	if f.templates != "" {
@@ -75,7 +84,7 @@ func (f *suiteFlags) generate(paths []string, options generator.Options) ([]*sui
 	options.FailOnSkip, options.FailOnWarn = f.failOn.Skip, f.failOn.Warn
 	f.selection.OnlyCases, f.selection.OnlyChecks = f.only == "cases", f.only == "checks"
 
-	loaded, err := suite.Load(paths, f.load)
+	loaded, err := f.read(paths)
 	problems, _ := errors.AsType[suite.Problems](err)
 	suites := suite.Select(loaded, f.selection)
 	switch {

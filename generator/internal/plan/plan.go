@@ -72,7 +72,15 @@ type Planner struct {
 
 // Suite plans a suite's cases.
 func (p *Planner) Suite(s *suite.Suite) {
-	library := p.Session.Library(s, &p.Problems)
+	var problems suite.Problems
+	library := p.Session.Library(s, &problems)
+	if s.Lenient && problems != nil {
+		for _, label := range s.Verdicts() {
+			p.known(p.due(s, label, nil), mistaken(problems))
+		}
+		return
+	}
+	p.Problems = append(p.Problems, problems...)
 	p.Warnings = append(p.Warnings, library.SyntaxErrors()...)
 	for _, c := range s.Cases {
 		planner := &casePlanner{Planner: p, library: library, c: c, found: map[suite.Text]bool{}}
@@ -81,6 +89,16 @@ func (p *Planner) Suite(s *suite.Suite) {
 	for _, check := range s.Checks {
 		p.known(p.due(s, check.Label, nil), Outcome{"unsupported", "checks are not generated"})
 	}
+}
+
+// mistaken is the verdict, in a lenient suite, of what has mistakes.
+func mistaken(problems suite.Problems) Outcome {
+	problems = problems.Sorted()
+	message := problems[0].Error()
+	if len(problems) > 1 {
+		message += fmt.Sprintf(" (and %d more)", len(problems)-1)
+	}
+	return Outcome{"error", message}
 }
 
 // due adds a verdict, and returns its index.
@@ -118,7 +136,9 @@ func (p *casePlanner) plan() {
 	default:
 		p.sealed(c.Label, func(w *seal.World) *Unit { return p.steps(w, c.Steps, compare.Result) })
 	}
-	p.reportUnknownColumns()
+	if !p.library.Suite.Lenient {
+		p.reportUnknownColumns()
+	}
 }
 
 func (p *casePlanner) dueFor(label suite.Label) int {
@@ -185,9 +205,12 @@ func (p *casePlanner) skipped(verdict int, label suite.Label) bool {
 
 // settled takes a world's problems, and reports whether the verdict is known without running anything.
 func (p *casePlanner) settled(verdict int, w *seal.World) bool {
-	p.Problems = append(p.Problems, w.Problems...)
 	switch fault := w.Fault; {
-	case len(w.Problems) > 0:
+	case len(w.Problems) > 0 && !w.Suite.Lenient:
+		p.Problems = append(p.Problems, w.Problems...)
+	case len(w.Problems) > 0 && fault == nil:
+		p.Warnings = append(p.Warnings, w.Problems...)
+		p.known(verdict, mistaken(w.Problems))
 	case len(p.c.Live) > 0 && !p.Live:
 		p.known(verdict, Outcome{"skip", "it reads real tables, so it needs BigQuery and --live"})
 	case fault == nil:

@@ -144,6 +144,10 @@ func (w *World) reportMissing(name string, pos suite.Pos) {
 	if hint == "" {
 		hint = "; give it rows under given or tables"
 	}
+	if w.Suite.Lenient {
+		w.Refuse(pos, "table %s has no fixture%s", name, hint)
+		return
+	}
 	w.Problems.Addf(pos, "table %s has no fixture in case %q (%s)%s", name, w.Case.Name, w.Case.Pos, hint)
 }
 

@@ -60,6 +60,9 @@ func (w *World) MarkUsed(file *source.File, node *syntax.Node) {
 
 // ReportUnused reports each given table that nothing has used.
 func (w *World) ReportUnused() {
+	if w.Suite.Lenient {
+		return
+	}
 	var read []string
 	for _, spelling := range w.spellings {
 		read = append(read, spelling)

@@ -103,7 +103,7 @@ func (m *machine) start() {
 	m.exactMath()
 	setUp := must(m.runtime.RunProgram(must(compile(library{"<prelude>", prelude}))))
 	m.helpers = m.call(setUp, m.runtime.ToValue(unsupported), m.runtime.ToValue(reserve)).ToObject(m.runtime)
-	var last goja.Value
+	last := goja.Undefined()
 	for _, program := range m.programs {
 		last = must(m.runtime.RunProgram(program))
 	}

@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/importer"
+)
+
+func registerFrom(flags *pflag.FlagSet, kind *string) {
+	choice := choiceFlag(kind, importer.Kinds()...)
+	flags.Var(parsedFlag{placeholder: "KIND", parse: choice.Set}, "from", "read PATH as another tool's project: "+choice.Type())
+}
+
+// readForeign reads the project at the one path, by default the working folder. It returns some suites, or an error.
+func readForeign(kind string, paths []string, options suite.Options) ([]*suite.Suite, error) {
+	if len(paths) > 1 {
+		return nil, errors.New("--from takes one PATH")
+	}
+	path := "."
+	if len(paths) == 1 {
+		path = paths[0]
+	}
+	suites, err := importer.Read(kind, path, options)
+	if err == nil && len(suites) == 0 {
+		err = noVerdict(fmt.Errorf("no %s tests in %s", kind, path))
+	}
+	return suites, err
+}
+
+type importFlags struct {
+	from, out string
+	force     bool
+}
+
+func importCommand() *cobra.Command {
+	var flags importFlags
+	cmd := &cobra.Command{
+		Use:   "import --from KIND [PATH] --out DIR",
+		Short: "Write another tool's tests as suite files",
+		Long: `Import writes the tests of another tool's project as suite files, which point at the original files where they can.
+They give the same verdicts as run --from. What cannot be carried over is written as unsupported, with its reason.`,
+		Example: `  bqproof import --from dbt . --out cases
+  bqproof import --from bigquery-utils udfs --out cases`,
+		RunE: flags.run,
+	}
+	registerFrom(cmd.Flags(), &flags.from)
+	cmd.Flags().StringVar(&flags.out, "out", "", "write the files into `DIR`")
+	cmd.Flags().BoolVar(&flags.force, "force", false, "overwrite files that exist")
+	return cmd
+}
+
+func (f *importFlags) run(cmd *cobra.Command, paths []string) error {
+	if f.from == "" || f.out == "" {
+		return errors.New("import needs --from KIND and --out DIR")
+	}
+	suites, err := readForeign(f.from, paths, suite.Options{})
+	if err != nil {
+		return err
+	}
+	written, err := importer.Write(suites, f.out)
+	if err != nil {
+		return err
+	}
+	var files []file
+	for _, each := range written {
+		path := filepath.Join(f.out, each.Name)
+		if _, err := os.Lstat(path); err == nil && !f.force {
+			return fmt.Errorf("%s exists, so nothing was written; use --force to overwrite it", path)
+		}
+		files = append(files, file{each.Name, each.Content})
+	}
+	if err := replaceFiles(f.out, files, nil); err != nil {
+		return &exitError{exitNoVerdict, err}
+	}
+	for _, each := range files {
+		cmd.PrintErrln("wrote", filepath.Join(f.out, each.name))
+	}
+	printProblems(cmd.ErrOrStderr(), importer.Omissions(suites), "warning: ")
+	return nil
+}

@@ -1,0 +1,101 @@
+// Package foreign holds what the readers of other tools' projects share: finding and reading files, and making cases.
+package foreign
+
+import (
+	"cmp"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/bqproof/bqproof/generator/suite"
+)
+
+// TimeLimit bounds the evaluation of one file of JavaScript or Jinja.
+const TimeLimit = 10 * time.Second
+
+// Start returns the first place in a file.
+func Start(path string) suite.Pos { return suite.Pos{File: path, Line: 1, Column: 1} }
+
+// ReadText reads a text file.
+func ReadText(path string) (string, error) {
+	text, problems := suite.ReadText(path, Start(path))
+	return text, problems.Err()
+}
+
+// ReadYAML reads a YAML file.
+func ReadYAML(path string) (*suite.Node, error) {
+	text, err := ReadText(path)
+	if err != nil {
+		return nil, err
+	}
+	root, problems := suite.ParseYAML(path, text)
+	return root, problems.Err()
+}
+
+// Exists reports whether there is a file or folder at the path.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// Find lists, in order, the files in and below a folder whose names are wanted. It enters no hidden or linked folder.
+// A folder that is not there has no files.
+func Find(folder string, wanted func(name string) bool) (paths []string, err error) {
+	if !Exists(folder) {
+		return nil, nil
+	}
+	err = fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && name != "." && strings.HasPrefix(entry.Name(), "."):
+			return fs.SkipDir
+		case !entry.IsDir() && wanted(entry.Name()):
+			paths = append(paths, filepath.Join(folder, name))
+		}
+		return nil
+	})
+	return paths, err
+}
+
+// Above returns the nearest folder, in or above this one, that holds the name, or "". It is relative if the folder is.
+func Above(folder, name string) string {
+	absolute, err := filepath.Abs(folder)
+	for err == nil && !Exists(filepath.Join(absolute, name)) {
+		if filepath.Dir(absolute) == absolute {
+			return ""
+		}
+		absolute, folder = filepath.Dir(absolute), filepath.Join(folder, "..")
+	}
+	return folder
+}
+
+// Within returns the slashed path of a file or folder from a folder above it.
+func Within(folder, path string) string {
+	folder, _ = filepath.Abs(folder)
+	path, _ = filepath.Abs(path)
+	relative, _ := filepath.Rel(folder, path)
+	return filepath.ToSlash(cmp.Or(relative, path))
+}
+
+// Text returns the text of a node, or "" for nil.
+func Text(node *suite.Node) string {
+	if node == nil {
+		return ""
+	}
+	return node.Text
+}
+
+// NewCase returns a case of one step.
+func NewCase(label suite.Label, step *suite.Step) *suite.Case {
+	step.Pos = label.Pos
+	return &suite.Case{Label: label, Steps: []*suite.Step{step}, Now: step.Now, Compare: step.Compare}
+}
+
+// Unsupported returns the case that stands for a test which cannot be carried over. Of several mistakes it gives the first.
+func Unsupported(label suite.Label, reason error) *suite.Case {
+	first, _, _ := strings.Cut(strings.TrimSpace(reason.Error()), "\n")
+	return &suite.Case{Label: label, Unsupported: first}
+}
