@@ -116,7 +116,7 @@ func parseWithMode(text string) (path, error) {
 	if modifiers == "" {
 		return standard.parse(text)
 	}
-	chosen := strictMode
+	var chosen mode
 	switch strings.Join(strings.Fields(strings.ToLower(modifiers)), " ") {
 	case "lax":
 		chosen = laxMode

@@ -21,11 +21,17 @@ type search struct {
 
 func searching(body func(search) (value.Value, error)) func(fn.Call) (fn.Body, error) {
 	return func(call fn.Call) (fn.Body, error) {
-		collated := call.Collation != ""
+		name, collated := strings.ToUpper(call.Name), call.Collation != ""
 		return func(_ *fn.Env, args []value.Value) (value.Value, error) {
 			s := search{args, characters(args[0]), optionalCharacters(args, 1, ","), collated}
-			if collated && s.wanted != "" && len(collation.NewText(s.wanted)) == 0 {
-				return value.Value{}, sqlerr.Unsupportedf("%s of text that the collation wholly ignores", strings.ToUpper(call.Name))
+			if !collated {
+				return body(s)
+			}
+			if err := checkWork(name, s.text, s.wanted); err != nil {
+				return value.Value{}, err
+			}
+			if s.wanted != "" && len(collation.NewText(s.wanted)) == 0 {
+				return value.Value{}, sqlerr.Unsupportedf("%s of text that the collation wholly ignores", name)
 			}
 			return body(s)
 		}, collation.Check(call.Collation)
@@ -68,8 +74,12 @@ func (s search) collatedMatches(yield func(start, end int) bool) {
 
 // pieces yields the text around the matches that do not overlap.
 func (s search) pieces(yield func(string) bool) {
+	if !s.collated {
+		strings.SplitSeq(s.text, s.wanted)(yield)
+		return
+	}
 	from := 0
-	for start, end := range s.matches() {
+	for start, end := range s.collatedMatches {
 		if start < from {
 			continue
 		}

@@ -43,6 +43,9 @@ func changingCase(simple func(rune) rune, full func(language.Tag, ...cases.Optio
 
 func initcap(_ *fn.Env, args []value.Value) (value.Value, error) {
 	delimiters := optionalCharacters(args, 1, `[](){}/|\<>!?@"#$&~_,.:;*%+-^`)
+	if err := checkWork("INITCAP", args[0].Str(), delimiters); err != nil {
+		return value.Value{}, err
+	}
 	inWord := false
 	return value.NewString(strings.Map(func(r rune) rune {
 		switch {
@@ -151,7 +154,7 @@ func translate(_ *fn.Env, args []value.Value) (value.Value, error) {
 }
 
 func editDistance(_ *fn.Env, args []value.Value) (value.Value, error) {
-	const maxLength = 30_000 // the work is quadratic, and cannot be cancelled
+	const maxLength = 30_000 // keeps the work under maxComparisons
 	most := optionalInt(args, 2, math.MaxInt64)
 	switch {
 	case most < 0:

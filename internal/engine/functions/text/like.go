@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -105,10 +106,13 @@ func newLike(call fn.Call) (func(subject, pattern value.Value) (bool, error), er
 	parse := fn.Memo(func(pattern string) ([]likeToken, error) { return parseLike(pattern, collated) })
 	return func(subject, pattern value.Value) (bool, error) {
 		tokens, err := parse(characters(pattern))
-		if collated {
-			return matchLike(collatedSubject(collation.NewText(subject.Str())), tokens), err
+		if err = cmp.Or(err, checkWork("LIKE", subject.Str(), pattern.Str())); err != nil {
+			return false, err
 		}
-		return matchLike(exactSubject(characters(subject)), tokens), err
+		if collated {
+			return matchLike(collatedSubject(collation.NewText(subject.Str())), tokens), nil
+		}
+		return matchLike(exactSubject(characters(subject)), tokens), nil
 	}, collation.Check(call.Collation)
 }
 

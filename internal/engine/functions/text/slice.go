@@ -73,6 +73,9 @@ func trimming(trim func(string, func(rune) bool) string) func(fn.Call) (fn.Body,
 		unwanted := unicode.IsSpace
 		if len(args) > 1 {
 			set := characters(args[1])
+			if err := checkWork("TRIM", args[0].Str(), set); err != nil {
+				return value.Value{}, err
+			}
 			unwanted = func(r rune) bool { return strings.ContainsRune(set, r) }
 		}
 		return fromCharacters(args[0], trim(characters(args[0]), unwanted)), nil

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/bqproof/bqproof/internal/engine/fn"
+	"github.com/bqproof/bqproof/internal/sqlerr"
 	"github.com/bqproof/bqproof/internal/value"
 )
 
@@ -101,6 +102,16 @@ func limited(function string, result value.Value) (value.Value, error) {
 		return value.Value{}, outputTooLarge(function)
 	}
 	return result, nil
+}
+
+// maxComparisons bounds the work that grows with the product of two lengths, since it cannot be cancelled.
+const maxComparisons = 1_000_000_000
+
+func checkWork(function, text, pattern string) error {
+	if int64(len(text))*int64(len(pattern)) > maxComparisons {
+		return sqlerr.Limitf("%s of values whose lengths multiply to more than %d", function, maxComparisons)
+	}
+	return nil
 }
 
 // sameKind wraps raw contents as a STRING or as BYTES, whichever model is.
