@@ -32,6 +32,7 @@ type analysis struct {
 	describing           bool
 	description          Description
 	sawEpoch, unfolded   bool   // see misfolded
+	anyFormat            bool   // see uncheckedFormat
 	ingestionTime        string // the PARTITION BY of a table that is partitioned by it
 
 	seriesCalls map[string]seriesCall // by the name that the analyzer sees
@@ -174,6 +175,10 @@ func resolve[T any](a *analysis, entry entryPoint, convert func(*converter, gs.R
 	defer runtime.KeepAlive(catalog)
 
 	output, err := entry(a.nameSeriesCalls(a.prefix+a.text+a.suffix), options, catalog, factory)
+	if err != nil && !a.anyFormat && strings.Contains(err.Error(), unprintableType) {
+		a.anyFormat = true
+		return resolve(a, entry, convert)
+	}
 	if err != nil {
 		panic(failure{a.explain(err)})
 	}

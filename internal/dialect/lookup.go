@@ -165,6 +165,9 @@ func missingTable(name string) *NotFoundError {
 func (finder) FindFunction(path []string, _ *gs.FindOptions) (*gs.Function, error) {
 	return answer(path, inCall, func(a *analysis, name string) *gs.Function {
 		lower := strings.ToLower(name)
+		if lower == "format" && a.anyFormat {
+			return uncheckedFormat()
+		}
 		if function := builtins().find(lower); function != nil {
 			return function
 		}
