@@ -197,7 +197,7 @@ func (a *analysis) explain(err error) *sqlerr.Located {
 	located.Offset = a.offset(located.Offset)
 	if !strings.Contains(err.Error(), errCallback.Error()) || a.pending == nil {
 		if sqlerr.KindOf(located) == sqlerr.SQL {
-			located.Err = errors.New(a.reword(located.Error()))
+			located.Err = blameExponent(errors.New(a.reword(located.Error())))
 		}
 		return located
 	}

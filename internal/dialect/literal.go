@@ -24,7 +24,11 @@ func (c *converter) literal(node *gs.ResolvedLiteral) ir.Expr {
 		return literal(value.Value{}, t)
 	}
 	v := c.valueOf(must(node.Value()), t)
-	c.sawEpoch = c.sawEpoch || c.date && holdsEpoch(v)
+	if !c.describing && t.Contains(value.Numeric, value.BigNumeric) && holds(v, isLostDecimal) {
+		span := c.span(node)
+		checkExponents(span.In(c.text), t, span.Start)
+	}
+	c.sawEpoch = c.sawEpoch || c.date && holds(v, isEpoch)
 	if c.zone() != nil && t.Contains(value.Timestamp) {
 		span := c.span(node)
 		v = rezone(v, timestampsIn(span.In(c.text), c.zone(), span.Start), span.Start)

@@ -141,10 +141,10 @@ func scanDecimal(text string) (*apd.Decimal, bool) {
 	negative, text := cutSign(text)
 	var exponent int64
 	if at := strings.IndexAny(text, "eE"); at >= 0 {
-		var err error
-		if exponent, err = strconv.ParseInt(text[at+1:], 10, 64); err != nil && (exponent >= 0 || !isDigits(text[at+2:])) {
+		if _, digits := cutSign(text[at+1:]); !isDigits(digits) {
 			return nil, false
 		}
+		exponent, _ = strconv.ParseInt(text[at+1:], 10, 64) // Too many digits read as the farthest exponent.
 		text, exponent = text[:at], max(-1<<40, min(exponent, 1<<40))
 	}
 	whole, fraction, _ := strings.Cut(text, ".")

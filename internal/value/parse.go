@@ -177,12 +177,13 @@ func parseTimestamp(text string, zone *time.Location) (Value, error) {
 
 // zoneName reads the end of a timestamp: nothing, Z, an offset, or a space and a name.
 func (s *scanner) zoneName() string {
-	if s.accept("Zz") {
-		return "UTC"
+	if name := strings.TrimPrefix(s.rest, " UTC"); strings.EqualFold(name, "Z") {
+		s.rest = ""
+		return name
 	}
 	if s.rest != "" && !startsWithSign(s.rest) {
 		s.expect(" ")
-		s.failed = s.failed || s.rest == "" || startsWithSign(s.rest)
+		s.failed = s.failed || s.rest == "" || startsWithSign(s.rest) || strings.EqualFold(s.rest, "Z")
 	}
 	name := s.rest
 	s.rest = ""
