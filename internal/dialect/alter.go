@@ -11,7 +11,16 @@ import (
 )
 
 func (c *converter) alterTable(node *gs.ResolvedAlterObjectStmt) ir.Statement {
-	name := strings.Join(must(node.NamePath()), ".")
+	alter := c.unaltered(must(node.NamePath()))
+	for _, action := range must(node.AlterActionList()) {
+		c.alter(alter, action)
+	}
+	return alter
+}
+
+// unaltered returns an ALTER TABLE that changes nothing so far.
+func (c *converter) unaltered(path []string) *ir.AlterTable {
+	name := strings.Join(path, ".")
 	before := c.findTable(name)
 	if before == nil {
 		fail(0, missingTable(name))
@@ -20,9 +29,6 @@ func (c *converter) alterTable(node *gs.ResolvedAlterObjectStmt) ir.Statement {
 	alter.After.Columns = slices.Clone(before.Columns)
 	for i := range before.Columns {
 		alter.Sources = append(alter.Sources, i)
-	}
-	for _, action := range must(node.AlterActionList()) {
-		c.alter(alter, action)
 	}
 	return alter
 }

@@ -37,6 +37,8 @@ type analysis struct {
 
 	seriesCalls map[string]seriesCall // by the name that the analyzer sees
 
+	lifted map[int][]token // the elements that the analyzer has not seen
+
 	mentions
 	lookups lookups
 	pending error // why a callback failed, since only text gets through the binding
@@ -53,6 +55,9 @@ type mentions struct {
 	cast, timestamp bool
 	date, datetime  bool
 	series          bool // GAP_FILL or RANGE_SESSIONIZE
+	rows            bool // UNNEST(ARRAY
+	keepsText       bool // the statement may store some of its text
+	match           bool // MATCH_RECOGNIZE
 	pseudoColumn    bool
 }
 
@@ -84,7 +89,7 @@ func (a *analysis) survey() {
 			a.systemVariables = append(a.systemVariables, last[1].name()+"."+t.name())
 		case last[0].text == "@" && t.text != "@":
 			a.parameters = true
-		case t.is("CAST") || t.is("SAFE_CAST"):
+		case t.is("CAST") || t.is("SAFE_CAST") || t.is("CONCAT") || t.text == "|" && last[0].text == "|":
 			a.cast = true
 		case t.is("COLLATE"):
 			a.collation = true
@@ -99,6 +104,9 @@ func (a *analysis) survey() {
 		a.timestamp = a.timestamp || t.is("TIMESTAMP")
 		a.date, a.datetime = a.date || t.is("DATE"), a.datetime || t.is("DATETIME")
 		a.series = a.series || t.is("GAP_FILL") || t.is("RANGE_SESSIONIZE")
+		a.match = a.match || t.is("MATCH_RECOGNIZE")
+		a.rows = a.rows || t.is("ARRAY") && last[1].is("UNNEST")
+		a.keepsText = a.keepsText || t.is("FUNCTION") || t.is("VIEW") || t.is("PROCEDURE")
 		last = [4]token{t, last[0], last[1], last[2]}
 	}
 }
@@ -158,8 +166,30 @@ func (a *analysis) catalog() gs.CatalogNode {
 
 type entryPoint func(string, *gs.AnalyzerOptions, gs.CatalogNode, *gs.TypeFactory) (*gs.AnalyzerOutput, error)
 
-// resolve runs the analyzer, and lends its tree to convert.
+// errNotLiftable calls for another analysis, of the text as it stands.
+var errNotLiftable = errors.New("rows that only the analyzer can read")
+
+// resolve runs the analyzer, and lends its tree to convert. It tries again, with more care, where a first run shows the need.
 func resolve[T any](a *analysis, entry entryPoint, convert func(*converter, gs.ResolvedNode) T) T {
+	for {
+		a.description, a.pending = Description{}, nil
+		result, err := attempt(func() T { return resolveText(a, a.liftRows(), entry, convert) })
+		switch {
+		case err == nil && len(a.lifted) > 0 || errors.Is(err, errNotLiftable):
+			a.rows = false
+		case err != nil && !a.anyFormat && strings.Contains(err.Error(), unprintableType):
+			a.anyFormat = true
+		case err != nil:
+			panic(failure{err})
+		case a.misfolded():
+			a.unfolded = true
+		default:
+			return result
+		}
+	}
+}
+
+func resolveText[T any](a *analysis, text string, entry entryPoint, convert func(*converter, gs.ResolvedNode) T) T {
 	outer := current
 	current = a
 	defer func() { current = outer }()
@@ -174,26 +204,18 @@ func resolve[T any](a *analysis, entry entryPoint, convert func(*converter, gs.R
 	catalog := a.catalog()
 	defer runtime.KeepAlive(catalog)
 
-	output, err := entry(a.nameSeriesCalls(a.prefix+a.text+a.suffix), options, catalog, factory)
-	if err != nil && !a.anyFormat && strings.Contains(err.Error(), unprintableType) {
-		a.anyFormat = true
-		return resolve(a, entry, convert)
-	}
+	sql := a.nameSeriesCalls(a.prefix + text + a.suffix)
+	output, err := entry(sql, options, catalog, factory)
 	if err != nil {
-		panic(failure{a.explain(err)})
+		panic(failure{a.explain(sql, err)})
 	}
 	defer freeAnalyzerOutput(output)
-	result := convert(newConverter(a, output), must(output.ResolvedNode()))
-	if a.misfolded() {
-		a.unfolded = true
-		return resolve(a, entry, convert)
-	}
-	return result
+	return convert(newConverter(a, output), must(output.ResolvedNode()))
 }
 
 // explain turns the analyzer's error into ours.
-func (a *analysis) explain(err error) *sqlerr.Located {
-	located := locate(a.prefix+a.text+a.suffix, err)
+func (a *analysis) explain(sql string, err error) *sqlerr.Located {
+	located := locate(sql, err)
 	located.Offset = a.offset(located.Offset)
 	if !strings.Contains(err.Error(), errCallback.Error()) || a.pending == nil {
 		if sqlerr.KindOf(located) == sqlerr.SQL {

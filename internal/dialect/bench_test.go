@@ -33,6 +33,7 @@ func BenchmarkAnalyze(b *testing.B) {
 		{"join", joinQuery},
 		{"fifty joins", repeated(50, "("+joinQuery+")", " UNION ALL ")},
 		{"5000 structs", "SELECT ARRAY<STRUCT<a INT64, b STRING, c FLOAT64, d DATE>>[" + repeated(5000, "(%d, 'row %d', 1.5, DATE '2024-01-01')", ",") + "]"},
+		{"5000 rows", "SELECT * FROM UNNEST(ARRAY<STRUCT<a INT64, b STRING, c FLOAT64, d DATE>>[" + repeated(5000, "(%d, 'row %d', 1.5, DATE '2024-01-01')", ",") + "])"},
 		{"1000 typed calls", "SELECT [" + repeated(1000, "typed(%d)", ",") + "]"},
 		{"1000 templated calls", "SELECT [" + repeated(1000, "templated(%d)", ",") + "]"},
 	} {

@@ -86,9 +86,12 @@ func (l *library) index(prefix string, catalog *gs.SimpleCatalog) {
 	}
 }
 
+// matchFunctions exist only within MATCH_RECOGNIZE.
+var matchFunctions = [...]string{"classifier", "first", "last", "match_number", "match_row_number", "next", "prev"}
+
 // find returns an operator or a documented function, or nil.
-func (l *library) find(name string) *gs.Function {
-	if !strings.HasPrefix(name, "$") && !isDocumented(name) {
+func (l *library) find(name string, inMatch bool) *gs.Function {
+	if !strings.HasPrefix(name, "$") && !isDocumented(name) && (!inMatch || !slices.Contains(matchFunctions[:], name)) {
 		return nil
 	}
 	if function := l.functions[name]; function != nil {

@@ -88,6 +88,10 @@ func (c *converter) definition(node gs.ResolvedNode) ir.Statement {
 		return &ir.CreateSchema{Name: strings.Join(must(node.NamePath()), "."), Mode: createMode(node)}
 	case *gs.ResolvedAlterTableStmt:
 		return c.alterTable(node.ResolvedAlterObjectStmt)
+	case *gs.ResolvedAlterTableSetOptionsStmt:
+		alter := c.unaltered(must(node.NamePath()))
+		c.setTableOptions(alter.After, must(node.OptionList()))
+		return alter
 	case *gs.ResolvedAlterViewStmt:
 		return c.alterTable(node.ResolvedAlterObjectStmt)
 	case *gs.ResolvedAlterMaterializedViewStmt:

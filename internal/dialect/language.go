@@ -158,7 +158,7 @@ func newLanguage() *gs.LanguageOptions {
 	return language
 }
 
-// newOptions returns options that rewrite only PIVOT, UNPIVOT and the FIRST and LAST of MATCH_RECOGNIZE, and read literals in UTC.
+// newOptions returns options that rewrite nothing but PIVOT and UNPIVOT, and read literals in UTC.
 func newOptions(language *gs.LanguageOptions) *gs.AnalyzerOptions {
 	options := must(gs.NewAnalyzerOptions(language))
 	check(options.SetErrorMessageMode(gs.ErrorMessageModeErrorMessageOneLine))
@@ -173,6 +173,7 @@ func newOptions(language *gs.LanguageOptions) *gs.AnalyzerOptions {
 		gs.ResolvedASTRewriteRewriteInlineSqlUdas,
 		gs.ResolvedASTRewriteRewriteInsertDmlValues,
 		gs.ResolvedASTRewriteRewriteLikeAnyAll,
+		gs.ResolvedASTRewriteRewriteMatchRecognizeFunction,
 		gs.ResolvedASTRewriteRewriteOrderByAndLimitInAggregate,
 		gs.ResolvedASTRewriteRewriteTypeofFunction,
 		gs.ResolvedASTRewriteRewriteWithExpr,

@@ -168,7 +168,7 @@ func (finder) FindFunction(path []string, _ *gs.FindOptions) (*gs.Function, erro
 		if lower == "format" && a.anyFormat {
 			return uncheckedFormat()
 		}
-		if function := builtins().find(lower); function != nil {
+		if function := builtins().find(lower, a.match); function != nil {
 			return function
 		}
 		routine := a.findRoutine(name)

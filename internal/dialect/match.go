@@ -38,6 +38,11 @@ func (c *converter) matchScan(node *gs.ResolvedMatchRecognizeScan, relation ir.R
 	}
 	for _, group := range must(node.MeasureGroupList()) {
 		measure := ir.Measure{Variable: -1, Aggregates: each(must(group.AggregateList()), c.aggregate)}
+		for i := range measure.Aggregates {
+			if call := &measure.Aggregates[i]; call.Name == "first" || call.Name == "last" {
+				call.Name, call.Having, call.HavingMax = "any_value", reference(scan.RowNumber), call.Name == "last"
+			}
+		}
 		if variable := must(group.PatternVariableRef()); variable != nil {
 			measure.Variable = c.pattern(variable, scan.Names).Variable
 		}

@@ -7,7 +7,6 @@ import (
 
 	gs "github.com/goccy/go-googlesql"
 
-	"github.com/bqproof/bqproof/internal/sqlerr"
 	"github.com/bqproof/bqproof/internal/syntax"
 )
 
@@ -102,22 +101,9 @@ func unquoteName(name string) string {
 	if !strings.HasPrefix(name, "`") {
 		return name
 	}
-	var text []byte
-	for rest := name[1 : len(name)-1]; rest != ""; {
-		switch {
-		case rest[0] != '\\':
-			text, rest = append(text, rest[0]), rest[1:]
-		case strings.IndexByte("`'\"?", rest[1]) >= 0:
-			text, rest = append(text, rest[1]), rest[2:]
-		default:
-			character, _, tail, err := strconv.UnquoteChar(rest, 0)
-			if err != nil {
-				fail(0, sqlerr.Internalf("identifier %s: %v", name, err))
-			}
-			text, rest = append(text, string(character)...), tail
-		}
-	}
-	return string(text)
+	text, err := unescape(name[1 : len(name)-1])
+	check(err)
+	return text
 }
 
 // tryParse parses a statement or an expression, or gives nil. The tree's offsets are too great by shift.

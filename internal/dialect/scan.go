@@ -130,7 +130,7 @@ func (c *converter) unnest(node *gs.ResolvedArrayScan, relation ir.Relation) ir.
 	scan := &ir.UnnestScan{
 		Relation: relation,
 		Input:    c.scan(must(node.InputScan())),
-		Array:    c.expr(must(node.ArrayExpr())),
+		Array:    c.unnested(must(node.ArrayExpr())),
 		Element:  c.column(must(node.ElementColumn())),
 	}
 	if holder := must(node.ArrayOffsetColumn()); holder != nil {
@@ -140,6 +140,25 @@ func (c *converter) unnest(node *gs.ResolvedArrayScan, relation ir.Relation) ir.
 		scan.Condition, scan.Outer = c.condition(must(node.JoinExpr())), must(node.IsOuter())
 	}
 	return scan
+}
+
+// unnested converts the array of an UNNEST, and gives it back the elements that liftRows took.
+func (c *converter) unnested(node gs.ResolvedExprNode) ir.Expr {
+	if _, ok := node.(*gs.ResolvedLiteral); !ok || len(c.lifted) == 0 {
+		return c.expr(node)
+	}
+	start := c.span(node).Start
+	elements, ok := c.lifted[start]
+	if !ok {
+		return c.expr(node)
+	}
+	delete(c.lifted, start)
+	t := c.typeOf(must(node.Type()))
+	array, ok := readRows(elements, t, c.zone())
+	if !ok {
+		fail(start, errNotLiftable)
+	}
+	return literal(array, t)
 }
 
 func (c *converter) aggregateScan(node *gs.ResolvedAggregateScan, relation ir.Relation) ir.Scan {

@@ -2,7 +2,9 @@ package dialect
 
 import (
 	"iter"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/bqproof/bqproof/internal/sqlerr"
 )
@@ -70,6 +72,29 @@ func quotedEnd(text string, start int) int {
 		}
 	}
 	return len(text)
+}
+
+// unescape reads what stands between the quotes of a string or a name.
+func unescape(quoted string) (string, error) {
+	if !strings.Contains(quoted, `\`) {
+		return quoted, nil
+	}
+	var text []byte
+	for quoted != "" {
+		switch {
+		case quoted[0] != '\\':
+			text, quoted = append(text, quoted[0]), quoted[1:]
+		case len(quoted) > 1 && strings.IndexByte("`'\"?", quoted[1]) >= 0:
+			text, quoted = append(text, quoted[1]), quoted[2:]
+		default:
+			character, _, rest, err := strconv.UnquoteChar(quoted, 0)
+			if err != nil {
+				return "", err
+			}
+			text, quoted = utf8.AppendRune(text, character), rest
+		}
+	}
+	return string(text), nil
 }
 
 // The analyzer recurses on a fixed stack, and overflowing it ends the process.
