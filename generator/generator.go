@@ -37,6 +37,8 @@ type Options struct {
 	Shuffle uint64
 	// Parts asks for at least this many scripts, to run side by side, where there is enough work for them.
 	Parts int
+	// History, as [PROJECT.]DATASET.TABLE, asks for each run's verdicts to be kept in that table, with the view TABLE_latest over it.
+	History string
 }
 
 // Output is the generated SQL, and its manifest.
@@ -47,15 +49,19 @@ type Output struct {
 	Verdicts []Verdict
 	// Warnings are the mistakes in the SQL under test. The cases that depend on them are generated as errors.
 	Warnings suite.Problems
+	// Checks are the queries with which checks read real tables.
+	Checks []CheckQuery
 }
 
 // Script is one text to submit.
 type Script struct {
-	// Name is the procedure that the text creates, and empty for a script.
+	// Name is the procedure, table or view that the text creates, and empty for a script.
 	Name string
 	SQL  string
 	// Due lists the verdicts of the script's report, in its order, as indexes into Output.Verdicts.
 	Due []int
+	// Scheduled, for the procedure that was asked for, is the text of a scheduled query that calls it with @run_time.
+	Scheduled string
 }
 
 // Verdict describes one verdict that is due.
@@ -68,7 +74,7 @@ type Verdict struct {
 
 // Generate renders the suites. Mistakes in them are returned all together, as suite.Problems.
 func Generate(suites []*suite.Suite, options Options) (*Output, error) {
-	planner := &plan.Planner{Live: options.Reach == Warehouse}
+	planner := &plan.Planner{Live: options.Reach == Warehouse, SkipChecks: options.Reach == Sealed}
 	planner.Session.Shuffle = options.Shuffle
 	for _, s := range suites {
 		planner.Suite(s)
@@ -76,14 +82,16 @@ func Generate(suites []*suite.Suite, options Options) (*Output, error) {
 	if err := planner.Problems.Err(); err != nil {
 		return nil, err
 	}
+	history, env := historyOf(suites, options.History)
 	scripts, err := layout.Render(planner, layout.Options{
 		Raise: !options.NoRaise, FailOnSkip: options.FailOnSkip, FailOnWarn: options.FailOnWarn,
 		Procedure: options.Procedure, Templates: options.Templates, Parts: options.Parts,
+		History: history, Env: env,
 	})
 	if err != nil {
 		return nil, err
 	}
-	output := &Output{Warnings: planner.Warnings.Sorted()}
+	output := &Output{Warnings: planner.Warnings.Sorted(), Checks: checkQueries(planner)}
 	for _, script := range scripts {
 		output.Scripts = append(output.Scripts, Script(script))
 	}

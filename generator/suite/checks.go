@@ -11,7 +11,7 @@ import (
 
 var (
 	policyKeys     = []string{"severity", "allow"}
-	tableCheckKeys = []string{"rules", "where", "partition", "last", "allow_empty"}
+	tableCheckKeys = []string{"rules", "where", "partition", "last", "allow_empty", "sample"}
 	checkKeys      = slices.Concat(labelKeys, policyKeys, tableCheckKeys, []string{"table", "sql", "file", "full_scan", "envs"})
 )
 
@@ -58,6 +58,7 @@ func (r *suiteReader) readCheck(node *Node, names map[string]int) []*Check {
 func (r *suiteReader) tableChecks(entry Check, node *Node, names map[string]int) []*Check {
 	entry.Where = r.sql(node.Get("where"), "where")
 	entry.AllowEmpty = r.flag(node.Get("allow_empty"), "allow_empty")
+	entry.Sample = r.someTexts(node.Get("sample"), "sample")
 	if hasAny(node, "partition", "last") {
 		entry.Partition = r.optionalText(r.required(node, `a check with "last"`, "partition"), "partition")
 		entry.Last = r.duration(r.required(node, `a check with "partition"`, "last"), "last")

@@ -165,6 +165,8 @@ type Check struct {
 	Last       time.Duration
 	AllowEmpty bool
 	FullScan   bool
+	// Sample is the columns to show of a bad row. If there are none, all are.
+	Sample []Text
 	// Envs, if set, are the only environments in which the check reads real tables.
 	Envs  []string
 	Rules []*Rule

@@ -10,7 +10,8 @@ import (
 
 var (
 	nullableRuleKinds = []string{"condition", "accepted_values", "matches", "references"}
-	ruleKinds         = slices.Concat([]string{"not_null", "unique"}, nullableRuleKinds, []string{"row_count", "fresh", "columns", "reconcile", "drift"})
+	countingRuleKinds = slices.Concat([]string{"not_null", "unique"}, nullableRuleKinds)
+	ruleKinds         = slices.Concat(countingRuleKinds, []string{"row_count", "fresh", "columns", "reconcile", "drift"})
 	ruleKeys          = slices.Concat(ruleKinds, labelKeys, policyKeys, []string{"ignore_null"})
 )
 
@@ -37,6 +38,9 @@ func (d *decoder) rules(list *Node, context ruleContext) []*Rule {
 		}
 		if !slices.Contains(nullableRuleKinds, kind) {
 			d.refuseKeys(node, kind, "ignore_null")
+		}
+		if !slices.Contains(countingRuleKinds, kind) {
+			d.refuseKeys(node, kind, "allow")
 		}
 		common := Rule{Label: d.label(node, context.label), Policy: d.policy(node, context.policy), IgnoreNull: d.flag(node.Get("ignore_null"), "ignore_null")}
 		tests := d.ruleTests(kind, node.Get(kind))

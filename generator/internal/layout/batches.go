@@ -16,8 +16,8 @@ const (
 
 // casesData is what the templates need to run some units.
 type casesData struct {
-	Functions                []*seal.Function
-	Parts, Blocks, Constants []*rendered
+	Functions                        []*seal.Function
+	Parts, Blocks, Constants, Checks []*rendered
 	// Starts holds the first id of each part.
 	Starts  []int
 	Batches []batch
@@ -25,6 +25,10 @@ type casesData struct {
 	MostBatches, Room int
 	// Tolerant is set if floats are compared within a tolerance.
 	Tolerant bool
+	// Rules is set if the rules of a check or a case are judged.
+	Rules bool
+	// Setup is statements that must come before any temp function, as CREATE VIEW must.
+	Setup string
 }
 
 // batch is the parts First to Last, which share one statement, and the ids Low to High that they hold.
@@ -42,6 +46,10 @@ func (r *renderer) cases(units []*rendered, room int) *casesData {
 		if unit.Constant != "" {
 			data.Constants = append(data.Constants, unit)
 			data.Room -= len(unit.Constant)
+		}
+		data.Rules = data.Rules || unit.Check != nil || unit.Block != nil && unit.Block.Rules
+		if unit.Check != nil {
+			data.Checks = append(data.Checks, unit)
 		}
 		if unit.Statements != "" {
 			data.Blocks = append(data.Blocks, unit)

@@ -32,12 +32,15 @@ type Options struct {
 	Procedure              string
 	Templates              fs.FS
 	Parts                  int
+	// History is the table that keeps the verdicts, if any, and Env the environment that its rows name.
+	History, Env string
 }
 
 // Script is one text to submit.
 type Script struct {
 	Name, SQL string
 	Due       []int
+	Scheduled string
 }
 
 // rendered is a unit with its ids and its SQL. The script knows verdicts by id, which are consecutive within a batch.
@@ -47,11 +50,13 @@ type rendered struct {
 	Title string
 	// Part is its text in the work list, Statements its block, and Constant its verdict, if it has those.
 	Part, Statements, Constant string
+	// Entries are a check's statements, in the list of those.
+	Entries string
 }
 
 func (r *rendered) size() int {
 	const perVerdict = 60 // of the report's list of names
-	return len(r.Part) + len(r.Statements) + len(r.Constant) + len(r.Title) + perVerdict
+	return len(r.Part) + len(r.Statements) + len(r.Constant) + len(r.Entries) + len(r.Title) + perVerdict
 }
 
 type renderer struct {
@@ -63,6 +68,9 @@ type renderer struct {
 
 // Render returns the scripts for what has been planned. A case that is too large for any script is a suite.Problems.
 func Render(planner *plan.Planner, options Options) ([]Script, error) {
+	if options.History != "" && !objectName.MatchString(options.History) {
+		return nil, badName(options.History, "table")
+	}
 	templates, err := load(options.Templates)
 	if err != nil {
 		return nil, err
@@ -79,6 +87,7 @@ func Render(planner *plan.Planner, options Options) ([]Script, error) {
 	for i, units := range groups {
 		report := r.report(units)
 		data := scriptData{Options: options, Part: i + 1, Parts: len(groups), Cases: r.cases(units, mostDetailBytes), Report: report}
+		data.Cases.Setup = r.historySetup()
 		scripts[i] = Script{SQL: r.execute("script.sql.tmpl", data), Due: report.due}
 	}
 	return scripts, r.err
@@ -125,6 +134,9 @@ func (r *renderer) renderUnits(units []*plan.Unit) []*rendered {
 		}
 		if unit.Block != nil {
 			u.Statements = strings.TrimSpace(r.execute("block.sql.tmpl", u))
+		}
+		if unit.Check != nil {
+			u.Entries = r.checkEntries(u)
 		}
 		if unit.Known != nil {
 			u.Constant = fmt.Sprintf("(%d, '%s', %s, '')", u.ID, unit.Known.Status, value.QuoteString(cut(unit.Known.Message)))

@@ -6,7 +6,11 @@ import (
 	"slices"
 )
 
-var procedureName = regexp.MustCompile(`^((([a-z0-9.-]+:)?[A-Za-z][A-Za-z0-9-]*)\.)?[A-Za-z0-9_]+\.[A-Za-z0-9_]{1,240}$`)
+var objectName = regexp.MustCompile(`^((([a-z0-9.-]+:)?[A-Za-z][A-Za-z0-9-]*)\.)?[A-Za-z0-9_]+\.[A-Za-z0-9_]{1,240}$`)
+
+func badName(name, kind string) error {
+	return fmt.Errorf("%q is not a %s's name: want DATASET.NAME or PROJECT.DATASET.NAME, in letters, digits and underscores", name, kind)
+}
 
 // mostReportBytes is what a procedure's OUT argument can hold, with some to spare.
 const mostReportBytes = 1_000_000
@@ -14,8 +18,8 @@ const mostReportBytes = 1_000_000
 // procedures renders NAME, which returns the report or raises, and NAME_run, which makes it.
 // Cases that do not fit in NAME_run go into NAME_part1, NAME_part2 and so on.
 func (r *renderer) procedures(groups [][]*rendered) ([]Script, error) {
-	if !procedureName.MatchString(r.Procedure) {
-		return nil, fmt.Errorf("%q is not a procedure's name: want DATASET.NAME or PROJECT.DATASET.NAME, in letters, digits and underscores", r.Procedure)
+	if !objectName.MatchString(r.Procedure) {
+		return nil, badName(r.Procedure, "procedure")
 	}
 	report := r.report(slices.Concat(groups...))
 	const leastRoom = 50_000
@@ -29,6 +33,10 @@ func (r *renderer) procedures(groups [][]*rendered) ([]Script, error) {
 		data.Options = r.Options
 		scripts = append(scripts, Script{Name: data.Name, SQL: r.execute(template, data)})
 	}
+	if r.History != "" {
+		create("history_table", scriptData{Name: r.History})
+		create("history_view", scriptData{Name: r.History + "_latest"})
+	}
 	run := scriptData{Name: r.Procedure + "_run", Report: report}
 	if len(groups) == 1 {
 		run.Cases = r.cases(groups[0], room)
@@ -40,7 +48,9 @@ func (r *renderer) procedures(groups [][]*rendered) ([]Script, error) {
 		}
 	}
 	create("procedure_run", run)
-	create("procedure", scriptData{Name: r.Procedure, Calls: []string{run.Name}})
-	scripts[len(scripts)-1].Due = report.due
+	caller := scriptData{Options: r.Options, Name: r.Procedure, Calls: []string{run.Name}}
+	create("procedure", caller)
+	last := &scripts[len(scripts)-1]
+	last.Due, last.Scheduled = report.due, r.execute("scheduled", caller)
 	return scripts, r.err
 }

@@ -27,7 +27,10 @@ func (n Namespace) Complete(name string) string {
 }
 
 // Real spells the real table or routine that a name means in this environment, as SQL.
-func (n Namespace) Real(name string) string {
+func (n Namespace) Real(name string) string { return value.QuotePath(n.RealName(name)) }
+
+// RealName is Real without the quoting.
+func (n Namespace) RealName(name string) string {
 	parts := split(n.Complete(name))
 	if dataset := len(parts) - 2; dataset >= 0 && n.Datasets[parts[dataset]] != "" {
 		renamed := split(n.Datasets[parts[dataset]])
@@ -36,7 +39,7 @@ func (n Namespace) Real(name string) string {
 		}
 		parts = append(renamed, parts[dataset+1])
 	}
-	return value.QuotePath(strings.Join(parts, "."))
+	return strings.Join(parts, ".")
 }
 
 const informationSchema = "INFORMATION_SCHEMA"

@@ -22,7 +22,7 @@ type Verdict struct {
 
 // Unit is the SQL for some verdicts, which stays together in one script.
 type Unit struct {
-	// Verdicts are indexes into Planner.Verdicts. Only Examples give more than one.
+	// Verdicts are indexes into Planner.Verdicts. Only Examples and a Check give more than one.
 	Verdicts  []int
 	Functions []*seal.Function
 
@@ -32,6 +32,7 @@ type Unit struct {
 	Examples *Examples
 	Block    *Block
 	Control  *Control
+	Check    *Check
 }
 
 // Outcome is a verdict's status and message.
@@ -59,8 +60,8 @@ type Control struct {
 // Planner turns suites into units.
 type Planner struct {
 	Session seal.Session
-	// Live lets cases read real tables.
-	Live bool
+	// Live lets cases and checks read real tables. Without it checks read the rows under tables, unless SkipChecks is set.
+	Live, SkipChecks bool
 
 	Verdicts []Verdict
 	Units    []*Unit
@@ -87,7 +88,7 @@ func (p *Planner) Suite(s *suite.Suite) {
 		planner.plan()
 	}
 	for _, check := range s.Checks {
-		p.known(p.due(s, check.Label, nil), Outcome{"unsupported", "checks are not generated"})
+		(&checkPlanner{p, library, check}).plan()
 	}
 }
 
@@ -115,6 +116,15 @@ func (p *Planner) known(verdict int, outcome Outcome) {
 	p.Units = append(p.Units, &Unit{Verdicts: []int{verdict}, Known: &outcome})
 }
 
+func (p *Planner) faulty(verdict int, fault *seal.Fault) {
+	status := "error"
+	if fault.Unsupported {
+		status = "unsupported"
+	}
+	p.Warnings = append(p.Warnings, fault.Problem)
+	p.known(verdict, Outcome{status, fault.Error()})
+}
+
 // casePlanner plans one case.
 type casePlanner struct {
 	*Planner
@@ -132,7 +142,7 @@ func (p *casePlanner) plan() {
 	case c.Unsupported != "":
 		p.known(p.dueFor(c.Label), Outcome{"unsupported", c.Unsupported})
 	case c.Check != nil:
-		p.known(p.dueFor(c.Label), Outcome{"unsupported", "checks are not generated"})
+		p.sealed(c.Label, p.checkCase)
 	default:
 		p.sealed(c.Label, func(w *seal.World) *Unit { return p.steps(w, c.Steps, compare.Result) })
 	}
@@ -216,12 +226,7 @@ func (p *casePlanner) settled(verdict int, w *seal.World) bool {
 	case fault == nil:
 		return false
 	default:
-		status := "error"
-		if fault.Unsupported {
-			status = "unsupported"
-		}
-		p.Warnings = append(p.Warnings, fault.Problem)
-		p.known(verdict, Outcome{status, fault.Error()})
+		p.faulty(verdict, fault)
 	}
 	p.compared = nil
 	return true

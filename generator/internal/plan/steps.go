@@ -21,6 +21,8 @@ type Block struct {
 	// Settings are the system variables to restore, and Transaction is set if one may be left open.
 	Settings    []string
 	Transaction bool
+	// Rules is set if rules are judged. A warning of theirs is kept aside, so that it hides no later failure.
+	Rules bool
 
 	Setup    []string
 	Steps    []Step
@@ -95,9 +97,6 @@ func (s *stepsPlanner) step(index int, step *suite.Step) Step {
 			planned.Label = fmt.Sprintf("step %d (%s): ", index+1, step.Name)
 		}
 	}
-	if len(step.Rules) > 0 {
-		w.Refuse(step.Pos, "rules are not generated")
-	}
 	if s.c.ReplayBy != nil {
 		planned.Arrivals = w.Arrivals()
 	}
@@ -139,7 +138,7 @@ func (s *stepsPlanner) file(step *suite.Step) *source.File {
 	// One CREATE VIEW or CREATE TABLE AS is tested as its query, unless its effect on tables is what is expected.
 	last := statements[len(statements)-1]
 	definition := source.Define(file, last)
-	if definition == nil || definition.IsRoutine() || definition.Query() == nil || len(step.ExpectTables) > 0 || step.Expect == nil && len(statements) > 1 {
+	if definition == nil || definition.IsRoutine() || definition.Query() == nil || len(step.ExpectTables) > 0 || step.Expect == nil && len(step.Rules) == 0 && len(statements) > 1 {
 		return file
 	}
 	patch := source.NewPatch(file.Text)
@@ -180,7 +179,7 @@ func (s *stepsPlanner) script(file *source.File, step *suite.Step, planned *Step
 		}
 		return script
 	}
-	if step.Expect == nil {
+	if step.Expect == nil && len(step.Rules) == 0 {
 		return w.Script(file, seal.Observer{})
 	}
 
@@ -191,21 +190,28 @@ func (s *stepsPlanner) script(file *source.File, step *suite.Step, planned *Step
 	fits := false
 	script := w.Script(file, seal.Observer{Variable: outcomeVariable, Judge: func(query *seal.Query) string {
 		before := len(w.Problems)
-		last = s.judge(w, query, expectation{step.Expect, step.Compare, s.subject, "the result"})
+		if step.Expect != nil {
+			last = s.judge(w, query, expectation{step.Expect, step.Compare, s.subject, "the result"})
+		}
 		if len(w.Problems) == before {
 			fits = true
 		} else {
 			misfits, w.Problems = slices.Clone(w.Problems[before:]), w.Problems[:before]
 			last.failure = "the last query does not fit the expectation: " + misfits[0].Error()
 		}
+		if len(step.Rules) > 0 {
+			return s.withRules(query, step, last)
+		}
 		return last.outcome("")
 	}})
 	switch {
 	case !fits && misfits != nil:
 		w.Problems = append(w.Problems, misfits...)
+	case !fits && w.Sound() && step.Expect == nil:
+		w.Problems.Addf(step.Rules[0].Pos, "rules are for a query's result, and this SQL has no query")
 	case !fits && w.Sound():
 		w.Problems.Addf(step.Expect.Pos, "expect is for a query's result, and this SQL has no query; use expect_tables, or expect: ok")
-	case script.Sole != nil && last.failure == "":
+	case script.Sole != nil && last.failure == "" && len(step.Rules) == 0:
 		s.sole = &Query{last.Comparison, script.Sole.Recursive}
 	}
 	return script
@@ -227,7 +233,7 @@ func (s *stepsPlanner) assertTables(step *suite.Step, planned *Step) {
 		}
 	}
 	w.TakePrelude()
-	if step.Expect == nil && step.Error == nil && len(step.ExpectTables) == 0 {
+	if step.Expect == nil && step.Error == nil && len(step.ExpectTables)+len(step.Rules) == 0 {
 		return // it only has to finish
 	}
 	for _, written := range w.Written() {

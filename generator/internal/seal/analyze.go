@@ -125,7 +125,7 @@ func (w *World) resolve(p *piece) (worst standing, unresolved []source.Ref) {
 				worst = max(worst, r.standing)
 			}
 		case source.OtherResource:
-			if found = w.isLive(ref.Name); found {
+			if found = w.Real || w.isLive(ref.Name); found {
 				worst = max(worst, opaque)
 			}
 		}
@@ -137,7 +137,7 @@ func (w *World) resolve(p *piece) (worst standing, unresolved []source.Ref) {
 }
 
 func (w *World) reportMissing(name string, pos suite.Pos) {
-	if w.blameSyntax(name) {
+	if w.blameSyntax(name) || w.lacks(name) {
 		return
 	}
 	hint := suggest.DidYouMean(name, slices.Concat(w.supplies.Names(), w.declared.Names(), w.sources.tables.Names()))

@@ -41,9 +41,13 @@ func (w *World) setParameters(given []suite.Field) {
 		}
 	}
 	if w.now != "" {
-		w.parameters.set("run_time", value.TimestampType, w.now)
-		w.parameters.set("run_date", value.DateType, "DATE("+w.now+", 'UTC')")
+		w.parameters.setRunTime(w.now)
 	}
+}
+
+func (p *parameters) setRunTime(sql string) {
+	p.set("run_time", value.TimestampType, sql)
+	p.set("run_date", value.DateType, "DATE("+sql+", 'UTC')")
 }
 
 // checkParameters reports the parameters that a piece uses and its case does not give.

@@ -73,6 +73,9 @@ func (w *World) routine(name string, pos suite.Pos) *routine {
 		if definition == nil {
 			definition = pickRoutine(w, &w.sources.routines, name, pos)
 		}
+		if w.isRealRoutine(name, definition) {
+			return &routine{standing: opaque, name: w.Namespace.Real(name)}
+		}
 		if definition == nil {
 			return nil
 		}

@@ -193,3 +193,10 @@ func (f *fixture) find(has func(*suite.Data) bool) *suite.Data {
 	}
 	return &suite.Data{}
 }
+
+// MarkAllUsed counts every given table as used, for a case that turns out to run nothing.
+func (w *World) MarkAllUsed() {
+	for _, entry := range w.supplies.Entries() {
+		entry.Value.used = true
+	}
+}

@@ -78,6 +78,9 @@ func (w *World) madeTable(name string, pos suite.Pos) *table {
 // table resolves and types a table, or returns nil if nothing in the case has that name.
 func (w *World) table(name string, pos suite.Pos) *table {
 	return w.tablesByName.get(name, func() *table {
+		if w.Real {
+			return &table{origin: origin{key: name}, standing: opaque, real: w.Namespace.Real(name)}
+		}
 		if t := w.madeTable(name, pos); t != nil {
 			if t.definition != nil && t.temp == "" {
 				w.compute(t)
@@ -196,7 +199,7 @@ func (w *World) relation(t *table, ctes *cteList, pos suite.Pos) string {
 }
 
 func (w *World) requireRows(t *table, pos suite.Pos) {
-	if t.view == nil && !t.fixture.hasRows {
+	if t.view == nil && !t.fixture.hasRows && !w.lacks(t.key) {
 		w.Problems.Addf(pos, "table %s has a schema but no rows in case %q (%s); give it rows, or [] for none", t.key, w.Case.Name, w.Case.Pos)
 	}
 }

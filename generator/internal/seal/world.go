@@ -26,6 +26,10 @@ type Setting struct {
 	NullType *value.Type
 	// MayBeBlind lets SQL pass that the analyzer cannot type, since the case gives the types of its result.
 	MayBeBlind bool
+	// Real makes every table the real one, unchecked, since it may differ from any schema in the suite.
+	Real bool
+	// MayLackRows notes a table without a fixture in World.Lacking, and not as a mistake.
+	MayLackRows bool
 }
 
 // Fault is why a case cannot run: a mistake in the SQL under test, or SQL that we cannot seal or analyze.
@@ -45,6 +49,8 @@ type World struct {
 	Problems suite.Problems
 	// Fault is the first one met.
 	Fault *Fault
+	// Lacking is the first table met that has no fixture, under MayLackRows.
+	Lacking string
 	// Unstored names tables that turned out to be written. If there are any, seal the case again with them as Stored.
 	Unstored []suite.Text
 	// Functions are the temp functions that the SQL so far calls.
@@ -130,7 +136,7 @@ func (w *World) forget() {
 }
 
 // Sound reports whether nothing has gone wrong so far.
-func (w *World) Sound() bool { return w.Fault == nil && len(w.Problems) == 0 }
+func (w *World) Sound() bool { return w.Fault == nil && len(w.Problems) == 0 && w.Lacking == "" }
 
 // fail records an error in the SQL under test.
 func (w *World) fail(pos suite.Pos, err error) {

@@ -1,0 +1,71 @@
+package generator
+
+import (
+	"strings"
+
+	"github.com/bqproof/bqproof/generator/internal/checks"
+	"github.com/bqproof/bqproof/generator/internal/plan"
+	"github.com/bqproof/bqproof/generator/suite"
+)
+
+// CheckQuery is the part of a check's statement that reads tables, for a dry run to price.
+type CheckQuery struct {
+	// Name is SUITE/CHECK, or SUITE/RULE if it serves one rule.
+	Name string
+	Pos  suite.Pos
+	// SQL is one query, after the temp functions that it calls. It may use the TIMESTAMP parameter @run_time.
+	SQL   string
+	Reads []TableRead
+	// FullScan is set if the check may read a partitioned table without a filter.
+	FullScan bool
+	// Apart are the queries, one for each rule, that run in place of this one if it raises an error.
+	Apart []CheckQuery
+}
+
+// TableRead is one read of a real table.
+type TableRead struct {
+	// Table is a dotted name, as full as the suite's settings make it.
+	Table string
+	// Filtered holds the names, in lower case, that the filters of this read mention.
+	Filtered []string
+}
+
+func checkQueries(planner *plan.Planner) (queries []CheckQuery) {
+	for _, unit := range planner.Units {
+		if unit.Check == nil || !planner.Live {
+			continue
+		}
+		whole := checkQuery(unit, unit.Check.Probe, planner.Verdicts[unit.Verdicts[0]])
+		for i, probe := range unit.Check.Apart {
+			verdict := planner.Verdicts[unit.Verdicts[i]]
+			whole.Name, whole.Pos = verdict.Suite+"/"+unit.Check.Entry.Name, unit.Check.Entry.Pos
+			whole.Apart = append(whole.Apart, checkQuery(unit, probe, verdict))
+		}
+		queries = append(queries, whole)
+	}
+	return queries
+}
+
+func checkQuery(unit *plan.Unit, probe *checks.Probe, verdict plan.Verdict) CheckQuery {
+	var sql strings.Builder
+	for _, function := range unit.Functions {
+		sql.WriteString(function.Statement() + ";\n")
+	}
+	sql.WriteString(probe.Query.Recursive + probe.Query.With + probe.Query.Body)
+	query := CheckQuery{Name: verdict.Suite + "/" + verdict.Name, Pos: verdict.Pos, SQL: sql.String(), FullScan: unit.Check.Entry.FullScan}
+	for _, read := range probe.Reads {
+		query.Reads = append(query.Reads, TableRead(read))
+	}
+	return query
+}
+
+// historyOf adds the suites' project to the history table's name, since a view needs it, and returns their environment.
+func historyOf(suites []*suite.Suite, table string) (name, env string) {
+	if len(suites) == 0 {
+		return table, ""
+	}
+	if project := suites[0].Project; project != "" && strings.Count(table, ".") == 1 {
+		table = project + "." + table
+	}
+	return table, suites[0].Env
+}

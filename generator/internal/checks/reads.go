@@ -1,0 +1,51 @@
+package checks
+
+import (
+	"strings"
+
+	"github.com/bqproof/bqproof/generator/internal/names"
+	"github.com/bqproof/bqproof/generator/internal/source"
+	"github.com/bqproof/bqproof/internal/syntax"
+)
+
+// Read is one read of a table.
+type Read struct {
+	// Table is the real table's dotted name.
+	Table string
+	// Filtered holds the names, in lower case, that the filters of this read mention.
+	Filtered []string
+}
+
+// reads lists a query's reads. A filter counts if it is in the same SELECT or, with anywhere, in any part of the query.
+func reads(file *source.File, in names.Namespace, anywhere bool) (found []Read) {
+	if file.Err != nil {
+		return nil
+	}
+	for _, ref := range source.Refs(file.Root) {
+		if ref.Kind != source.Read {
+			continue
+		}
+		owner := ref.Path
+		for owner.Parent != nil && (anywhere || owner.Kind != "Select") {
+			owner = owner.Parent
+		}
+		found = append(found, Read{in.RealName(ref.Name), filteredNames(owner, anywhere)})
+	}
+	return found
+}
+
+func filteredNames(owner *syntax.Node, nested bool) (mentioned []string) {
+	owner.Walk(func(node *syntax.Node) bool {
+		if node.Kind != "WhereClause" && node.Kind != "OnClause" {
+			return nested || node == owner
+		}
+		node.Walk(func(inner *syntax.Node) bool {
+			if inner.Kind == "Identifier" {
+				mentioned = append(mentioned, strings.ToLower(inner.Detail))
+			}
+			return true
+		})
+		return false
+	})
+	return mentioned
+}

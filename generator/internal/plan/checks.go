@@ -1,0 +1,123 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bqproof/bqproof/generator/internal/checks"
+	"github.com/bqproof/bqproof/generator/internal/seal"
+	"github.com/bqproof/bqproof/generator/suite"
+)
+
+// Check is one statement that judges some rules.
+type Check struct {
+	*checks.Probe
+	Entry *suite.Check
+	// Apart has a probe for each rule, if there are several, to run after an error.
+	Apart []*checks.Probe
+}
+
+// checkPlanner plans one check of a suite.
+type checkPlanner struct {
+	*Planner
+	library *seal.Library
+	check   *suite.Check
+}
+
+func (p *checkPlanner) plan() {
+	if p.check.SQL != nil {
+		verdict := p.due(p.library.Suite, p.check.Label, nil)
+		if w, probe := p.tryAlone(verdict, p.check.Label); probe != nil {
+			p.Units = append(p.Units, &Unit{Verdicts: []int{verdict}, Functions: w.Functions, Check: &Check{Probe: probe, Entry: p.check}})
+		}
+		return
+	}
+	verdicts := map[*suite.Rule]int{}
+	for _, rule := range p.check.Rules {
+		verdicts[rule] = p.due(p.library.Suite, rule.Label, nil)
+	}
+	for _, group := range checks.Groups(p.check.Rules) {
+		p.planGroup(group, verdicts)
+	}
+}
+
+// planGroup joins those of some rules that are sound alone.
+func (p *checkPlanner) planGroup(group []*suite.Rule, verdicts map[*suite.Rule]int) {
+	unit := &Unit{Check: &Check{Entry: p.check}}
+	var sound []*suite.Rule
+	for _, rule := range group {
+		if w, probe := p.tryAlone(verdicts[rule], rule.Label, rule); probe != nil {
+			sound, unit.Verdicts = append(sound, rule), append(unit.Verdicts, verdicts[rule])
+			unit.Check.Probe, unit.Check.Apart, unit.Functions = probe, append(unit.Check.Apart, probe), append(unit.Functions, w.Functions...)
+		}
+	}
+	switch len(sound) {
+	case 0:
+		return
+	case 1:
+		unit.Check.Apart = nil
+	default:
+		var w *seal.World
+		if w, unit.Check.Probe = p.measure(unit.Verdicts[0], sound); !w.Sound() {
+			for _, verdict := range unit.Verdicts {
+				p.unsound(verdict, w)
+			}
+			return
+		}
+		unit.Functions = append(unit.Functions, w.Functions...)
+	}
+	slices.SortFunc(unit.Functions, func(a, b *seal.Function) int { return a.Number - b.Number })
+	unit.Functions = slices.Compact(unit.Functions)
+	p.Units = append(p.Units, unit)
+}
+
+// tryAlone returns the probe for one verdict, or nil if that verdict is known without running anything.
+func (p *checkPlanner) tryAlone(verdict int, label suite.Label, rules ...*suite.Rule) (*seal.World, *checks.Probe) {
+	if reason := p.reasonToSkip(label); reason != "" {
+		p.known(verdict, Outcome{"skip", reason})
+		return nil, nil
+	}
+	w, probe := p.measure(verdict, rules)
+	if !w.Sound() {
+		p.unsound(verdict, w)
+		return nil, nil
+	}
+	return w, probe
+}
+
+func (p *checkPlanner) reasonToSkip(label suite.Label) string {
+	switch envs := p.check.Envs; {
+	case label.Skip != "":
+		return label.Skip
+	case p.SkipChecks:
+		return "it reads real tables, so it needs --live or --only checks"
+	case p.Live && len(envs) > 0 && !slices.Contains(envs, p.library.Suite.Env):
+		return "it reads real tables only with --env " + strings.Join(envs, " or ")
+	}
+	return ""
+}
+
+func (p *checkPlanner) measure(verdict int, rules []*suite.Rule) (*seal.World, *checks.Probe) {
+	step := &suite.Step{}
+	if !p.Live {
+		step.Now = p.library.Suite.Now
+	}
+	w := p.library.World(seal.Setting{Case: &suite.Case{Label: p.check.Label, Now: step.Now}, ID: verdict + 1, Real: p.Live, MayLackRows: true})
+	w.BeginStep(0, step)
+	probe := checks.Measure(w, p.check, rules, "@run_time")
+	if len(w.TakePrelude()) > 0 {
+		w.Refuse(p.check.Pos, "it reads a recursive view, or WITH RECURSIVE reads a view; give that view rows, or test the check with a case")
+	}
+	return w, probe
+}
+
+func (p *checkPlanner) unsound(verdict int, w *seal.World) {
+	p.Problems = append(p.Problems, w.Problems...)
+	switch {
+	case w.Lacking != "":
+		p.known(verdict, Outcome{"skip", fmt.Sprintf("%s has no rows under tables, so it needs BigQuery", w.Lacking)})
+	case w.Fault != nil:
+		p.faulty(verdict, w.Fault)
+	}
+}
