@@ -692,13 +692,6 @@ RETURNS STRUCT<status STRING, message STRING, detail STRING> AS (
         FROM UNNEST([STRUCT(1 AS sign, sides.actual AS items), (-1, sides.expected)]) AS side, UNNEST(side.items) AS item WITH OFFSET AS n
         GROUP BY item), UNNEST(GENERATE_ARRAY(1, ABS(surplus)))))));
 
--- A batch's verdicts, with as many of their messages and samples as there is room for
-CREATE OR REPLACE TEMP FUNCTION bqproof_keep(found ARRAY<STRUCT<id INT64, outcome STRUCT<status STRING, message STRING, detail STRING>>>, used INT64) AS ((
-  SELECT AS STRUCT
-    IFNULL(ARRAY_AGG(IF(total <= 400000, (id, outcome.status, outcome.message, outcome.detail), (id, outcome.status, '', ''))), []) AS verdicts,
-    IFNULL(MAX(total), used) AS used
-  FROM (SELECT id, outcome, used + SUM(IF(outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(outcome.message) || outcome.detail) + 11)) OVER (ORDER BY id) AS total FROM UNNEST(found))));
-
 -- Under a tolerance a decimal or a finite float is compared by distance, and NULL, NaN and the infinities exactly.
 CREATE OR REPLACE TEMP FUNCTION bqproof_masked(x FLOAT64) AS (IF(IS_INF(x), x, x - x));
 CREATE OR REPLACE TEMP FUNCTION bqproof_number(x FLOAT64, fine BIGNUMERIC) AS (STRUCT(IF(x IS NULL OR IS_INF(x) OR IS_NAN(x), 0, x) AS rough, fine));
@@ -722,6 +715,13 @@ CREATE OR REPLACE TEMP FUNCTION bqproof_near(actual ARRAY<STRUCT<exact STRING, n
       GROUP BY kind, position)
     WHERE place IS NOT NULL ORDER BY place),
   ARRAY(SELECT item.shown FROM UNNEST(expected) AS item WITH OFFSET AS n ORDER BY n)));
+
+-- A statement's verdicts, with as many of their messages and samples as there is room for
+CREATE OR REPLACE TEMP FUNCTION bqproof_keep(found ARRAY<STRUCT<id INT64, outcome STRUCT<status STRING, message STRING, detail STRING>>>, used INT64) AS ((
+  SELECT AS STRUCT
+    IFNULL(ARRAY_AGG(IF(total <= 400000, (id, outcome.status, outcome.message, outcome.detail), (id, outcome.status, '', ''))), []) AS verdicts,
+    IFNULL(MAX(total), used) AS used
+  FROM (SELECT id, outcome, used + SUM(IF(outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(outcome.message) || outcome.detail) + 11)) OVER (ORDER BY id) AS total FROM UNNEST(found))));
 
 -- billing.expiry (cases/subscriptions/expiry.sql:2)
 CREATE OR REPLACE TEMP FUNCTION bqproof_f1(purchases ARRAY<STRUCT<purchased_at TIMESTAMP, days INT64>>)
