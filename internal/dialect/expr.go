@@ -166,7 +166,25 @@ func (c *converter) scalarCall(node *gs.ResolvedFunctionCall, typed ir.Typed) ir
 		})
 		return literal(value.NewString(must(name.TypeName(gs.ProductModeProductExternal))), value.StringType)
 	}
+	if (call.Name == "contains_substr" || call.Name == "search") && readsRow(call.Args[1]) {
+		c.refuse(node, "Argument 2 to %s must be a constant expression", strings.ToUpper(call.Name))
+	}
 	return &call
+}
+
+// readsRow reports whether an expression is, or computes from, a column or a subquery.
+func readsRow(expr ir.Expr) bool {
+	switch e := expr.(type) {
+	case *ir.ColumnRef, *ir.Subquery:
+		return true
+	case *ir.GetField:
+		return readsRow(e.Struct)
+	case *ir.Cast:
+		return readsRow(e.Operand)
+	case *ir.Call:
+		return slices.ContainsFunc(e.Args, readsRow)
+	}
+	return false
 }
 
 func nullHandling(node *gs.ResolvedNonScalarFunctionCallBase) ir.NullHandling {
