@@ -33,6 +33,9 @@ func cutRun(text, characters string) (run, rest string) {
 
 // nextElement reads the element whose % opens the format.
 func nextElement(format string) (e element, rest string) {
+	if len(format) > 1 && format[1] >= 'A' && !strings.Contains("EO^_", format[1:2]) { // The usual case, a bare letter.
+		return element{text: format[:2], letter: format[1]}, format[2:]
+	}
 	e.flags, rest = cutRun(format[1:], "_-0^#")
 	width, rest := cutRun(rest, digits)
 	if width != "" {
@@ -105,7 +108,7 @@ func strftime(format string, t time.Time, kind value.Kind) (string, error) {
 		b.WriteString(format[:at])
 		var e element
 		e, format = nextElement(format[at:])
-		if precision, _ := strconv.Atoi(e.precision); max(e.width, precision) > maxElementWidth || b.Len() > fn.MaxTextBytes {
+		if e.width > maxElementWidth || b.Len() > fn.MaxTextBytes {
 			return "", sqlerr.Limitf("the format element %s is too wide", e.text)
 		}
 		if e.suits(kind) || e.flags != "" {
