@@ -108,7 +108,7 @@ func (d *decoder) schemaField(field *Node) Column {
 	default:
 		d.mismatch(field.Get("mode"), "mode", "NULLABLE, REQUIRED or REPEATED")
 	}
-	return Column{d.text(d.required(field, "a field", "name"), "name").Value, field.Pos, declaration}
+	return Column{strings.TrimSpace(d.text(d.required(field, "a field", "name"), "name").Value), field.Pos, declaration}
 }
 
 func (d *decoder) fieldType(field *Node) string {
