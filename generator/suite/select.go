@@ -35,8 +35,9 @@ func Select(suites []*Suite, selection Selection) []*Suite {
 
 func (s Selection) cases(suite *Suite) (cases []*Case) {
 	for _, whole := range suite.Cases {
-		kept, wanted := *whole, false
-		if kept.Examples, wanted = narrow(s, suite, whole.Label, whole.Examples); wanted {
+		if examples, wanted := narrow(s, suite, whole.Label, whole.Examples); wanted {
+			kept := *whole
+			kept.Examples = examples
 			cases = append(cases, &kept)
 		}
 	}
@@ -45,8 +46,9 @@ func (s Selection) cases(suite *Suite) (cases []*Case) {
 
 func (s Selection) checks(suite *Suite) (checks []*Check) {
 	for _, whole := range suite.Checks {
-		kept, wanted := *whole, false
-		if kept.Rules, wanted = narrow(s, suite, whole.Label, whole.Rules); wanted {
+		if rules, wanted := narrow(s, suite, whole.Label, whole.Rules); wanted {
+			kept := *whole
+			kept.Rules = rules
 			checks = append(checks, &kept)
 		}
 	}

@@ -185,7 +185,9 @@ func TestCtrlCCancelsTheJob(t *testing.T) {
 	if err := command.Process.Signal(os.Interrupt); err != nil {
 		t.Skip("this system cannot send an interrupt:", err)
 	}
-	<-ended
+	if err := <-ended; err == nil {
+		t.Error("an interrupted run was green")
+	}
 	select {
 	case <-cancelled:
 	default:

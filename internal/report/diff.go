@@ -4,17 +4,22 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // maxShownDifferences is how many are named for one pair of rows.
 const maxShownDifferences = 8
 
+// generatedPosition matches an error that ends with its place in the generated SQL, which means nothing in the user's files.
+var generatedPosition = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)(Query error: .*) at \[\d+:\d+\]$`) })
+
 // Details returns the lines that explain a verdict: its message, its rows, and where paired rows differ.
 func (v Verdict) Details() []string {
 	var lines []string
-	for line := range strings.Lines(v.Message) {
+	for line := range strings.Lines(generatedPosition().ReplaceAllString(v.Message, "$1")) {
 		lines = append(lines, Visible(strings.TrimSuffix(line, "\n")))
 	}
 	if v.Message == "" && v.Status != Pass && v.Status != Skip {

@@ -62,6 +62,8 @@ missing     {id: 1, v: 1}
 unexpected  {id: 1, v: 2}
   v: expected 1, got 2
 unexpected  {id: 2, v: 1}`},
+		{name: "a place in generated SQL", verdict: `"message": "step 2: Query error: odd at [1:1]"`, want: `
+step 2: Query error: odd`},
 		{name: "a full report", verdict: `"status": "error"`, want: `
 the report had no room left for the cause; select fewer cases with --run to see it`},
 		{name: "a message cannot drive the terminal", verdict: `"message": "one\n\u001b[2Jtwo", "samples": [{"":1,"":2}]`, want: `
