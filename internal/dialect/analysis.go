@@ -11,6 +11,7 @@ import (
 	gs "github.com/goccy/go-googlesql"
 
 	"github.com/bqproof/bqproof/internal/ir"
+	"github.com/bqproof/bqproof/internal/mark"
 	"github.com/bqproof/bqproof/internal/sqlerr"
 	"github.com/bqproof/bqproof/internal/syntax"
 	"github.com/bqproof/bqproof/internal/value"
@@ -59,6 +60,7 @@ type mentions struct {
 	keepsText       bool // the statement may store some of its text
 	match           bool // MATCH_RECOGNIZE
 	pseudoColumn    bool
+	marked          bool
 }
 
 // assignmentTarget is a system variable of our own, since only SET offers coercion by assignment.
@@ -69,6 +71,7 @@ var current *analysis
 
 func (a *analysis) survey() {
 	checkDepth(a.text)
+	a.marked = mark.In(a.text)
 	unseen := make(map[string]value.Field, len(a.scope.Variables))
 	for _, variable := range a.scope.Variables {
 		unseen[strings.ToLower(variable.Name)] = variable

@@ -26,7 +26,6 @@ type converter struct {
 
 	routine   *ir.Routine   // whose body this is
 	arguments []*value.Type // of that routine
-	bodyStart int           // of that routine, in the text
 	stored    bool          // in the body of a routine or view
 	top       uint64        // the scan that may be WITH RECURSIVE
 	limit     bool          // in a LIMIT or OFFSET
@@ -48,12 +47,6 @@ func (c *converter) span(node gs.ResolvedNode) syntax.Span {
 	start, _ := strconv.Atoi(from)
 	end, _ := strconv.Atoi(to)
 	return syntax.Span{Start: c.offset(start), End: c.offset(end)}
-}
-
-// place is span for ir, where it counts from the start of a routine's body.
-func (c *converter) place(node gs.ResolvedNode) syntax.Span {
-	span := c.span(node)
-	return syntax.Span{Start: max(span.Start-c.bodyStart, 0), End: max(span.End-c.bodyStart, 0)}
 }
 
 func (c *converter) refuse(node gs.ResolvedNode, format string, args ...any) {

@@ -33,7 +33,7 @@ func (c *converter) expr(node gs.ResolvedExprNode) ir.Expr {
 		return c.getField(node, typed)
 	case *gs.ResolvedGetJsonField:
 		name := literal(value.NewString(must(node.FieldName())), value.StringType)
-		return &ir.Call{Typed: typed, Name: "$subscript", Args: []ir.Expr{c.expr(must(node.Expr())), name}, Span: c.place(node)}
+		return &ir.Call{Typed: typed, Name: "$subscript", Args: []ir.Expr{c.expr(must(node.Expr())), name}}
 	case *gs.ResolvedWithExpr:
 		return &ir.Let{Typed: typed, Bindings: each(must(node.AssignmentList()), c.computed), Body: c.expr(must(node.Expr()))}
 	case *gs.ResolvedSubqueryExpr:
@@ -126,7 +126,7 @@ func (c *converter) subquery(node *gs.ResolvedSubqueryExpr, typed ir.Typed) ir.E
 
 // call converts what scalar, aggregate and window calls share.
 func (c *converter) call(node *gs.ResolvedFunctionCallBase, t *value.Type) ir.Call {
-	call := ir.Call{Typed: ir.Typed{Type: t}, Args: each(must(node.ArgumentList()), c.expr), Span: c.place(node)}
+	call := ir.Call{Typed: ir.Typed{Type: t}, Args: each(must(node.ArgumentList()), c.expr)}
 	if call.Args == nil {
 		call.Args = each(must(node.GenericArgumentList()), func(argument *gs.ResolvedFunctionArgument) ir.Expr {
 			if must(argument.Expr()) == nil {
@@ -159,6 +159,9 @@ func sameShape(a, b *value.Type) bool {
 
 func (c *converter) scalarCall(node *gs.ResolvedFunctionCall, typed ir.Typed) ir.Expr {
 	call := c.call(node.ResolvedFunctionCallBase, typed.Type)
+	if call.Name == "if" || strings.HasPrefix(call.Name, "$case_") {
+		call.Mark = c.wordMark(node)
+	}
 	if call.Name == "typeof" {
 		argument := must(must(node.ArgumentList())[0].Type())
 		name := argument.(interface {

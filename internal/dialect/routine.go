@@ -166,7 +166,6 @@ func createHead(routine *ir.Routine, arguments []*value.Type) string {
 // functionBody converts the body in a CREATE statement that has no ANY TYPE parameter.
 func (c *converter) functionBody(routine *ir.Routine, arguments []*value.Type, node gs.ResolvedNode) *ir.Function {
 	c.routine, c.arguments, c.stored = routine, arguments, true
-	c.bodyStart = max(strings.LastIndex(c.text, routine.Body), 0)
 	function := &ir.Function{Routine: routine, Arguments: arguments}
 	switch node := node.(type) {
 	case *gs.ResolvedCreateFunctionStmt:
@@ -184,7 +183,7 @@ func (c *converter) functionBody(routine *ir.Routine, arguments []*value.Type, n
 
 func (c *converter) createRoutine(node createNode) ir.Statement {
 	statement := &ir.CreateRoutine{Mode: createMode(node), Temporary: isTemporary(node)}
-	routine := &ir.Routine{Name: strings.Join(must(node.NamePath()), ".")}
+	routine := &ir.Routine{Name: strings.Join(must(node.NamePath()), "."), Mark: c.routineMark()}
 	statement.Routine = routine
 	typed := false
 	switch node := node.(type) {

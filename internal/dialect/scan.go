@@ -13,11 +13,8 @@ type scanNode interface {
 	ColumnList() ([]*gs.ResolvedColumn, error)
 }
 
-// scan gives nil for an absent scan. It converts a scan's inputs before its expressions, which partitionFilters needs.
-func (c *converter) scan(node gs.ResolvedScanNode) ir.Scan {
-	if node == nil {
-		return nil
-	}
+// convertScan converts a scan's inputs before its expressions, which partitionFilters needs.
+func (c *converter) convertScan(node gs.ResolvedScanNode) ir.Scan {
 	relation := ir.Relation{Columns: c.columnList(must(node.(scanNode).ColumnList()))}
 	switch node := node.(type) {
 	case *gs.ResolvedSingleRowScan:
@@ -28,7 +25,7 @@ func (c *converter) scan(node gs.ResolvedScanNode) ir.Scan {
 		return &ir.ProjectScan{Relation: relation, Input: c.scan(must(node.InputScan())), Exprs: each(must(node.ExprList()), c.computed)}
 	case *gs.ResolvedFilterScan:
 		input, condition := c.scan(must(node.InputScan())), must(node.FilterExpr())
-		return &ir.FilterScan{Relation: relation, Input: input, Condition: c.condition(condition), Span: c.place(condition)}
+		return &ir.FilterScan{Relation: relation, Input: input, Condition: c.condition(condition)}
 	case *gs.ResolvedJoinScan:
 		return c.join(node, relation)
 	case *gs.ResolvedArrayScan:
@@ -73,7 +70,7 @@ func (c *converter) scan(node gs.ResolvedScanNode) ir.Scan {
 func (c *converter) condition(node gs.ResolvedExprNode) ir.Expr {
 	condition := c.expr(node)
 	c.filters.apply(condition)
-	return condition
+	return c.markCondition(node, condition)
 }
 
 func (c *converter) tableScan(node *gs.ResolvedTableScan, relation ir.Relation) *ir.TableScan {
@@ -110,10 +107,7 @@ func (c *converter) argumentScan(node *gs.ResolvedRelationArgumentScan, relation
 func (c *converter) join(node *gs.ResolvedJoinScan, relation ir.Relation) ir.Scan {
 	join := &ir.JoinScan{Relation: relation, Left: c.scan(must(node.LeftScan())), Right: c.scan(must(node.RightScan()))}
 	if condition := must(node.JoinExpr()); condition != nil {
-		join.Condition, join.Span = c.condition(condition), c.place(condition)
-	}
-	if join.Span.End == 0 {
-		join.Span = c.place(node)
+		join.Condition = c.condition(condition)
 	}
 	switch must(node.JoinType()) {
 	case gs.ResolvedJoinScanEnums_JoinTypeLeft:
@@ -276,7 +270,7 @@ func (c *converter) with(node *gs.ResolvedWithScan, relation ir.Relation) ir.Sca
 	scan := &ir.WithScan{Relation: relation}
 	for _, entry := range must(node.WithEntryList()) {
 		// The analyzer makes the names unique within a statement.
-		cte := &ir.CTE{Name: must(entry.WithQueryName()), Span: c.place(entry)}
+		cte := &ir.CTE{Name: must(entry.WithQueryName())}
 		c.ctes[strings.ToLower(cte.Name)] = cte
 		before := len(c.filters.open)
 		subquery := must(entry.WithSubquery())

@@ -186,7 +186,7 @@ func (c *converter) path(item *gs.ResolvedUpdateItem, target ir.Expr) []int {
 }
 
 func (c *converter) mergeClause(node *gs.ResolvedMergeWhen) ir.MergeClause {
-	clause := ir.MergeClause{Condition: c.condition(must(node.MatchExpr())), Span: c.place(node)}
+	clause := ir.MergeClause{Condition: c.condition(must(node.MatchExpr()))}
 	switch must(node.MatchType()) {
 	case gs.ResolvedMergeWhenEnums_MatchTypeNotMatchedByTarget:
 		clause.Match = ir.NotMatchedByTarget

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/bqproof/bqproof/internal/mark"
 	"github.com/bqproof/bqproof/internal/script"
 	"github.com/bqproof/bqproof/internal/sqlerr"
 	"github.com/bqproof/bqproof/internal/syntax"
@@ -36,6 +37,7 @@ func (s *session) statements(list []script.Statement) error {
 	for _, statement := range list {
 		err := s.interrupted()
 		if err == nil {
+			s.machine.Reach(mark.AfterWord(statement.Syntax().In(f.text)), 0)
 			err = s.step(statement)
 		}
 		if _, jumps := errors.AsType[*jump](err); jumps {

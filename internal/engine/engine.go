@@ -7,10 +7,13 @@ package engine
 import (
 	"cmp"
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/bqproof/bqproof/internal/engine/storage"
 	"github.com/bqproof/bqproof/internal/ir"
+	"github.com/bqproof/bqproof/internal/mark"
 	"github.com/bqproof/bqproof/internal/script"
 	"github.com/bqproof/bqproof/internal/value"
 )
@@ -101,6 +104,8 @@ type Result struct {
 	BytesProcessed int64
 	// TablesRead counts the scans of each stored table, by its full name. A temporary table is "_SESSION.name".
 	TablesRead map[string]int
+	// Reached lists, in order, the outcomes of the marks in a request's SQL that occurred. See package mark.
+	Reached []mark.Number
 }
 
 // DMLCounts are the rows that a statement changed.
@@ -138,6 +143,7 @@ func (e *Engine) Run(ctx context.Context, request Request) (*Result, error) {
 	err := guard(s.run)
 	switch {
 	case err == nil:
+		s.result.Reached = slices.Sorted(maps.Keys(s.machine.Reached))
 		return &s.result, nil
 	case ctx.Err() != nil:
 		return nil, ctx.Err()

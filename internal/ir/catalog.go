@@ -1,6 +1,9 @@
 package ir
 
-import "github.com/bqproof/bqproof/internal/value"
+import (
+	"github.com/bqproof/bqproof/internal/mark"
+	"github.com/bqproof/bqproof/internal/value"
+)
 
 // Table describes a table or a view, without its rows. It is immutable: ALTER TABLE makes a new one.
 type Table struct {
@@ -60,6 +63,7 @@ type Routine struct {
 	JavaScript bool
 	Libraries  []string
 	Body       string // an expression, a query, a BEGIN block or JavaScript
+	Mark       mark.Number
 }
 
 // Parameter is a parameter of a Routine.

@@ -4,7 +4,7 @@
 package ir
 
 import (
-	"github.com/bqproof/bqproof/internal/syntax"
+	"github.com/bqproof/bqproof/internal/mark"
 	"github.com/bqproof/bqproof/internal/value"
 )
 
@@ -75,8 +75,14 @@ type (
 		Function  *Function
 		Args      []Expr // in the signature's order; named arguments are resolved
 		Safe      bool
-		Collation string // that the operation compares by; "" is binary
-		Span      syntax.Span
+		Collation string      // that the operation compares by; "" is binary
+		Mark      mark.Number // of an IF or CASE
+	}
+
+	// MarkedCondition is the whole condition of a filter, a join or a MERGE clause, whose outcomes are to be noted.
+	MarkedCondition struct {
+		Expr
+		Mark mark.Number
 	}
 
 	// Cast converts a value.

@@ -1,6 +1,6 @@
 package ir
 
-import "github.com/bqproof/bqproof/internal/syntax"
+import "github.com/bqproof/bqproof/internal/mark"
 
 // Scan produces rows.
 type Scan interface{ Output() []Column }
@@ -35,7 +35,6 @@ type (
 		Relation
 		Input     Scan
 		Condition Expr
-		Span      syntax.Span
 	}
 
 	// JoinScan joins two inputs. A nil Condition is a cross join.
@@ -44,7 +43,6 @@ type (
 		Kind        JoinKind
 		Left, Right Scan
 		Condition   Expr
-		Span        syntax.Span
 	}
 
 	// UnnestScan joins each row of Input, or a single row if it is nil, to the elements of Array.
@@ -138,6 +136,12 @@ type (
 		Indexes  []int
 	}
 
+	// MarkedScan is a scan whose running is to be noted.
+	MarkedScan struct {
+		Scan
+		Mark mark.Number
+	}
+
 	// ArgumentScan reads a table argument of the table function whose body this is, by position.
 	ArgumentScan struct {
 		Relation
@@ -155,7 +159,6 @@ type Query struct {
 type CTE struct {
 	Name  string
 	Query Query
-	Span  syntax.Span
 }
 
 // TableArgument is an argument of a table function: either a scalar or a table.

@@ -1,7 +1,6 @@
 package ir
 
 import (
-	"github.com/bqproof/bqproof/internal/syntax"
 	"github.com/bqproof/bqproof/internal/value"
 )
 
@@ -163,7 +162,6 @@ type MergeClause struct {
 	Condition Expr // optional
 	Action    MergeAction
 	Set       []Assignment // of an update or an insert
-	Span      syntax.Span
 }
 
 // MergeMatch says which rows a MergeClause applies to.

@@ -23,7 +23,7 @@ type Format func(io.Writer, *Report, Options) error
 
 // Formats returns the formats by name.
 func Formats() map[string]Format {
-	return map[string]Format{"text": writeText, "json": writeJSON, "junit": writeJUnit, "html": writeHTML}
+	return map[string]Format{"text": writeText, "json": writeJSON, "junit": writeJUnit, "html": writeHTML, "lcov": writeLCOV}
 }
 
 func writeJSON(w io.Writer, report *Report, _ Options) error {
@@ -87,6 +87,7 @@ func writeText(w io.Writer, report *Report, options Options) error {
 			}
 		}
 	}
+	report.Coverage.writeText(out)
 	fmt.Fprintln(out)
 	for _, link := range report.Jobs {
 		fmt.Fprintln(out, "job", Visible(link))

@@ -59,6 +59,8 @@ type Report struct {
 	// Jobs holds links to the jobs that ran in BigQuery.
 	Jobs  []string  `json:"jobs,omitempty"`
 	Cases []Verdict `json:"cases"`
+	// Coverage is nil unless it was measured.
+	Coverage *Coverage `json:"coverage,omitempty"`
 }
 
 // Took records the time since the run started.

@@ -34,5 +34,5 @@ func (l Local) Submit(ctx context.Context, sql string) (Reply, error) {
 	if len(result.Rows) != 1 || len(result.Columns) != 1 || result.Columns[0].Name != reportColumn || result.Rows[0][0].Kind() != value.String {
 		return Reply{}, errNoReport
 	}
-	return Reply{Report: result.Rows[0][0].Str(), Statements: result.Queries}, nil
+	return Reply{Report: result.Rows[0][0].Str(), Statements: result.Queries, Reached: result.Reached}, nil
 }

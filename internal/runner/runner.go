@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/bqproof/bqproof/generator"
+	"github.com/bqproof/bqproof/internal/mark"
 	"github.com/bqproof/bqproof/internal/report"
 	"github.com/bqproof/bqproof/internal/value"
 )
@@ -35,6 +36,8 @@ type Reply struct {
 	BytesBilled int64
 	// Link opens the job in a browser, if there was one.
 	Link string
+	// Reached lists the outcomes of the script's marks that occurred. Only the embedded engine tells them.
+	Reached []mark.Number
 }
 
 const reportColumn = "report"

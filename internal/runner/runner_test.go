@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -80,7 +81,7 @@ func TestADoubtfulReportIsNoVerdict(t *testing.T) {
 }
 
 func TestLocalWantsOneReport(t *testing.T) {
-	if reply, err := (Local{}).Submit(t.Context(), "SELECT 1; SELECT '{}' AS report"); err != nil || reply != (Reply{Report: "{}", Statements: 2}) {
+	if reply, err := (Local{}).Submit(t.Context(), "SELECT 1; SELECT '{}' AS report"); err != nil || !reflect.DeepEqual(reply, Reply{Report: "{}", Statements: 2}) {
 		t.Errorf("got %+v, %v", reply, err)
 	}
 	for _, sql := range []string{

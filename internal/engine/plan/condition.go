@@ -31,6 +31,9 @@ func (p *planner) condition(e ir.Expr) (c condition) {
 	if e == nil {
 		return c
 	}
+	if marked, ok := e.(*ir.MarkedCondition); ok {
+		return condition{test: p.markedFilter(marked)}
+	}
 	var tests []expr
 	for _, conjunct := range conjuncts(e, nil) {
 		tests = append(tests, p.conjunct(conjunct, &c))
@@ -95,6 +98,9 @@ func (o operand) readsNone(cells []*cell) bool {
 
 func (p *planner) filter(s *ir.FilterScan, next step, hints []equality) step {
 	condition := p.condition(s.Condition)
+	if _, number := unmarked(s.Condition); number != 0 {
+		hints = nil
+	}
 	keep := func() error {
 		if passed, err := condition.test.holds(); !passed {
 			return err

@@ -7,6 +7,9 @@ import (
 
 // conditional plans the functions that evaluate only some of their arguments. It returns nil for any other.
 func (p *planner) conditional(call *ir.Call, args []expr) expr {
+	if call.Mark != 0 {
+		args = p.markArms(call, args)
+	}
 	switch call.Name {
 	case "$and":
 		return connective(args, false)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/bqproof/bqproof/internal/ir"
+	"github.com/bqproof/bqproof/internal/mark"
 )
 
 // join streams its left input past an index of its right one.
@@ -12,6 +13,8 @@ type join struct {
 	kind      ir.JoinKind
 	condition expr
 	next      step
+	onMatch   step // next, for a pair that meets the condition
+	mark      mark.Number
 	left      stream
 	right     *index
 	built     *memo // nil if the right input must be read anew in each run
@@ -32,21 +35,24 @@ func (p *planner) joinScan(s *ir.JoinScan, next step, hints []equality) step {
 
 // join plans a join. A row that fails one of the hints may be left out.
 func (p *planner) join(kind ir.JoinKind, left ir.Scan, right func([]equality) source, on ir.Expr, next step, hints []equality) *join {
+	on, number := unmarked(on)
 	condition := p.condition(on)
 	j := &join{machine: p.machine, kind: kind, condition: condition.test, next: next, right: p.newIndex()}
 	j.build, j.try = j.right.build, j.tryRow
+	j.mark, j.onMatch = number, p.notingStep(number, mark.Matched, next)
 
 	// Leaving out a row on the optional side of an outer join would make NULLs of it, so the consumer's hints
 	// go only to a side that has no such rows. The join's own go only to a side whose unmatched rows it drops.
 	equalities := condition.equalities
 	var leftHints, rightHints []equality
-	switch kind {
-	case ir.InnerJoin:
+	switch {
+	case number != 0:
+	case kind == ir.InnerJoin:
 		equalities = slices.Concat(equalities, hints)
 		leftHints, rightHints = equalities, equalities
-	case ir.LeftJoin:
+	case kind == ir.LeftJoin:
 		leftHints, rightHints = hints, equalities
-	case ir.RightJoin:
+	case kind == ir.RightJoin:
 		leftHints, rightHints = equalities, hints
 	}
 	j.left = p.stream(p.source(left, leftHints...), j.probe)
@@ -69,8 +75,14 @@ func (j *join) run() error {
 	if j.built == nil {
 		defer j.right.reset()
 	}
-	if err := j.left.run(); err != nil || !j.keepsRight() {
+	if err := j.left.run(); err != nil {
 		return err
+	}
+	if !j.keepsRight() {
+		if j.indexed && slices.Contains(j.rightMatched, false) {
+			j.machine.Reach(j.mark, mark.RightMissed)
+		}
+		return nil
 	}
 	if err := j.index(); err != nil {
 		return err
@@ -79,6 +91,7 @@ func (j *join) run() error {
 	setNull(j.left.outputs)
 	for row, matched := range j.rightMatched {
 		if !matched {
+			j.machine.Reach(j.mark, mark.RightMissed)
 			restore(j.right.outputs, j.right.rows.rows[row])
 			if _, err := j.machine.pass(nil, j.next); err != nil {
 				return err
@@ -99,7 +112,7 @@ func (j *join) index() (err error) {
 	} else {
 		err = j.built.once(j.build)
 	}
-	if j.keepsRight() {
+	if j.keepsRight() || j.mark != 0 {
 		j.rightMatched = make([]bool, len(j.right.rows.rows))
 	}
 	return err
@@ -111,15 +124,18 @@ func (j *join) probe() error {
 		return err
 	}
 	j.leftMatched = false
-	if err := j.right.probe(j.try); err != nil || j.leftMatched || !j.keepsLeft() {
+	if err := j.right.probe(j.try); err != nil || j.leftMatched {
 		return err
+	}
+	if j.machine.Reach(j.mark, mark.LeftMissed); !j.keepsLeft() {
+		return nil
 	}
 	setNull(j.right.outputs)
 	return j.next()
 }
 
 func (j *join) tryRow(row int) error {
-	matched, err := j.machine.pass(j.condition, j.next)
+	matched, err := j.machine.pass(j.condition, j.onMatch)
 	if matched {
 		j.leftMatched = true
 		if j.rightMatched != nil {

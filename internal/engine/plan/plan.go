@@ -10,6 +10,7 @@ package plan
 import (
 	"github.com/bqproof/bqproof/internal/engine/fn"
 	"github.com/bqproof/bqproof/internal/ir"
+	"github.com/bqproof/bqproof/internal/mark"
 	"github.com/bqproof/bqproof/internal/sqlerr"
 	"github.com/bqproof/bqproof/internal/value"
 )
@@ -33,6 +34,8 @@ type Machine struct {
 	Host              Host
 	Env               fn.Env // of the statement that is running
 	MaxRows, MaxBytes int64  // that a statement may hold at once
+	// Reached holds the outcomes of marks so far.
+	Reached map[mark.Number]bool
 
 	rows, bytes int64
 	ticks       uint32

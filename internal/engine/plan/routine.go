@@ -64,6 +64,13 @@ func (p *planner) userFunction(call *ir.Call, args []expr) expr {
 	if call.Safe {
 		body = safely(body)
 	}
+	if number := call.Function.Routine.Mark; number != 0 {
+		called := body
+		body = func(env *fn.Env, args []value.Value) (value.Value, error) {
+			p.machine.Reach(number, 0)
+			return called(env, args)
+		}
+	}
 	return p.apply(body, args, true)
 }
 
@@ -98,6 +105,14 @@ type aggregateFunction struct {
 }
 
 func (p *planner) userAggregate(call *ir.AggregateCall, args []expr) func() fn.Accumulator {
+	start, number := p.userAggregateStart(call, args), call.Function.Routine.Mark
+	return func() fn.Accumulator {
+		p.machine.Reach(number, 0)
+		return start()
+	}
+}
+
+func (p *planner) userAggregateStart(call *ir.AggregateCall, args []expr) func() fn.Accumulator {
 	f := call.Function
 	if f.Routine.JavaScript {
 		start, err := javascript.Aggregate(f, call.Nulls, p.machine.Host.Library)

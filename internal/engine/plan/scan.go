@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/bqproof/bqproof/internal/ir"
+	"github.com/bqproof/bqproof/internal/mark"
 	"github.com/bqproof/bqproof/internal/value"
 )
 
@@ -47,6 +48,8 @@ func (p *planner) scan(scan ir.Scan, next step, hints ...equality) step {
 		return p.tableFunction(s, next)
 	case *ir.MatchScan:
 		return p.matchScan(s, next)
+	case *ir.MarkedScan:
+		return p.markedScan(s, next)
 	case *ir.ArgumentScan:
 		return p.readShared(p.scope.tables[s.Index], s.Columns, next)
 	}
@@ -119,9 +122,14 @@ func (p *planner) project(s *ir.ProjectScan, next step) step {
 }
 
 func (p *planner) unnest(s *ir.UnnestScan, next step, hints []equality) step {
-	condition := p.condition(s.Condition).test
+	on, number := unmarked(s.Condition)
+	if number != 0 {
+		hints = nil
+	}
+	condition := p.condition(on).test
 	element, offset := p.claimOrSpare(&s.Element), p.claimOrSpare(s.Offset)
 	array, m := p.expr(s.Array), p.machine
+	onMatch := p.notingStep(number, mark.Matched, next)
 	return p.scan(s.Input, func() error {
 		elements, err := array()
 		if err != nil {
@@ -130,11 +138,16 @@ func (p *planner) unnest(s *ir.UnnestScan, next step, hints []equality) step {
 		matched := false
 		for i, v := range elements.Items() {
 			element.value, offset.value = v, value.NewInt64(int64(i))
-			passed, err := m.pass(condition, next)
+			passed, err := m.pass(condition, onMatch)
 			if err != nil {
 				return err
 			}
-			matched = matched || passed
+			if matched = matched || passed; !passed {
+				m.Reach(number, mark.RightMissed)
+			}
+		}
+		if !matched {
+			m.Reach(number, mark.LeftMissed)
 		}
 		if matched || !s.Outer {
 			return nil
