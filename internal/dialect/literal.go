@@ -31,7 +31,7 @@ func (c *converter) literal(node *gs.ResolvedLiteral) ir.Expr {
 	c.sawEpoch = c.sawEpoch || c.date && holds(v, isEpoch)
 	if c.zone() != nil && t.Contains(value.Timestamp) {
 		span := c.span(node)
-		v = rezone(v, timestampsIn(span.In(c.text), c.zone(), span.Start), span.Start)
+		v = rezone(v, span.In(c.text), c.zone(), span.Start)
 	}
 	return literal(v, t)
 }

@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -14,9 +15,10 @@ import (
 
 // The binding cannot be given a time zone. Where @@time_zone is not UTC, these functions read literals again from their source.
 
-// timestampsIn maps what the analyzer, which knows only UTC, made of each string in a literal's source to what it means in zone.
-func timestampsIn(source string, zone *time.Location, offset int) map[int64]value.Value {
-	meanings := map[int64]value.Value{}
+// timestampsIn maps what the analyzer, which knows only UTC, made of each string in a literal's source to what it means in zone,
+// in the order of the source.
+func timestampsIn(source string, zone *time.Location) map[int64][]int64 {
+	meanings := map[int64][]int64{}
 	for t := range tokens(source) {
 		if t.text[0] != '\'' && t.text[0] != '"' {
 			continue
@@ -28,24 +30,37 @@ func timestampsIn(source string, zone *time.Location, offset int) map[int64]valu
 			if err != nil || zoneErr != nil {
 				continue
 			}
-			if earlier, ok := meanings[inUTC.Int64()]; ok && earlier.Int64() != inZone.Int64() {
-				fail(offset, sqlerr.Unsupportedf("one time both with and without a zone in one literal, where @@time_zone is not UTC"))
-			}
-			meanings[inUTC.Int64()] = inZone
+			meanings[inUTC.Int64()] = append(meanings[inUTC.Int64()], inZone.Int64())
 		}
 	}
 	return meanings
 }
 
-func rezone(v value.Value, meanings map[int64]value.Value, offset int) value.Value {
-	inner := func(item value.Value) value.Value { return rezone(item, meanings, offset) }
-	switch v.Kind() {
-	case value.Timestamp:
-		meant, ok := meanings[v.Int64()]
-		if !ok {
+// rezone reads a literal's timestamps in zone. One time may be written both with and without a zone of its own.
+// Its uses are then told apart by their order, which holds only if every such string became a timestamp.
+func rezone(v value.Value, source string, zone *time.Location, offset int) value.Value {
+	meanings, uses := timestampsIn(source, zone), map[int64]int{}
+	v = mapTimestamps(v, func(inUTC int64) int64 {
+		meant := meanings[inUTC]
+		if len(meant) == 0 {
 			fail(offset, sqlerr.Unsupportedf("this TIMESTAMP literal, where @@time_zone is not UTC"))
 		}
-		return meant
+		uses[inUTC]++
+		return meant[min(uses[inUTC], len(meant))-1]
+	})
+	for inUTC, count := range uses {
+		if meant := meanings[inUTC]; count != len(meant) && slices.Min(meant) != slices.Max(meant) {
+			fail(offset, sqlerr.Unsupportedf("one time both with and without a zone in one literal, where @@time_zone is not UTC"))
+		}
+	}
+	return v
+}
+
+func mapTimestamps(v value.Value, change func(micros int64) int64) value.Value {
+	inner := func(item value.Value) value.Value { return mapTimestamps(item, change) }
+	switch v.Kind() {
+	case value.Timestamp:
+		return value.NewTimestamp(change(v.Int64()))
 	case value.Range:
 		return value.NewRange(inner(v.Items()[0]), inner(v.Items()[1]))
 	case value.Array:
