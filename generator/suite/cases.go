@@ -159,7 +159,7 @@ func (r *suiteReader) step(node, caseNode *Node, own scope) *Step {
 	}
 	step.ExpectTables = r.expectedTables(expected.Get("expect_tables"), own.vars)
 	step.Rules = r.rules(expected.Get("rules"), ruleContext{table: "result", names: map[string]int{}})
-	step.Error = r.optionalText(expected.Get("error"), "error")
+	step.Error = r.expectedError(expected)
 	r.oneOf(expected, "error", "expect")
 	r.oneOf(expected, "error", "rules")
 	if step.Expect != nil || expected.Get("rules") != nil || step.Error != nil {
@@ -168,6 +168,15 @@ func (r *suiteReader) step(node, caseNode *Node, own scope) *Step {
 		r.refuseKeys(node, `a run without rows to "expect"`, "cte")
 	}
 	return step
+}
+
+// expectedError reads the error key. An unquoted any is the empty text, which every message contains.
+func (d *decoder) expectedError(node *Node) *Text {
+	message := node.Get("error")
+	if message.is("any") && !message.Quoted {
+		return &Text{Pos: message.Pos}
+	}
+	return d.optionalText(message, "error")
 }
 
 func (r *suiteReader) routineCase(read *Case, node *Node, kind string, vars []Field) {
@@ -183,7 +192,7 @@ func (r *suiteReader) routineCase(read *Case, node *Node, kind string, vars []Fi
 	for i, exampleNode := range r.filledList(node.Get("examples"), "examples") {
 		example := &Example{
 			Label: r.label(exampleNode, read.Label), Expect: exampleNode.Get("expect"),
-			Args: r.list(exampleNode.Get("args"), "args"), Error: r.optionalText(exampleNode.Get("error"), "error"),
+			Args: r.list(exampleNode.Get("args"), "args"), Error: r.expectedError(exampleNode),
 		}
 		example.Name = cmp.Or(example.Name, fmt.Sprintf("%s[%d]", read.Name, i+1))
 		if r.sound(func() { readExample(example, exampleNode, vars) }) && !hasAny(exampleNode, expectationKeys...) {

@@ -16,6 +16,13 @@ func ReadSchema(path string, from Pos) (*Data, Problems) {
 	return data, d.problems
 }
 
+// SchemaOf is ReadSchema for the value that such a file holds.
+func SchemaOf(root *Node) (*Data, Problems) {
+	d := &decoder{}
+	data := d.tableResource(root)
+	return data, d.problems
+}
+
 // schema reads the value of a schema key: names with types, a list of BigQuery's fields, or a path.
 func (d *decoder) schema(node *Node) *Data {
 	switch node.Kind {

@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/importer/bqetl"
 	"github.com/bqproof/bqproof/internal/importer/bqutils"
 )
 
@@ -20,6 +21,7 @@ import (
 type reader func(path string) ([]*suite.Suite, error)
 
 var readers = map[string]reader{
+	"bigquery-etl": bqetl.Read,
 	"bigquery-utils": bqutils.Read,
 }
 

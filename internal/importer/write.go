@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -125,7 +126,10 @@ func (w *writer) testCase(c *suite.Case) *yaml.Node {
 	} else if step.Expect != nil {
 		entry.set("expect", w.data(step.Expect))
 	}
-	return entry.set("expect_tables", w.tables(step.ExpectTables)).set("error", optionalText(step.Error)).Node
+	if step.Error != nil {
+		entry.text("error", cmp.Or(step.Error.Value, "any"))
+	}
+	return entry.set("expect_tables", w.tables(step.ExpectTables)).Node
 }
 
 func comparison(options suite.Compare) *yaml.Node {

@@ -99,3 +99,8 @@ func Unsupported(label suite.Label, reason error) *suite.Case {
 	first, _, _ := strings.Cut(strings.TrimSpace(reason.Error()), "\n")
 	return &suite.Case{Label: label, Unsupported: first}
 }
+
+// UnsupportedCheck is Unsupported for a test of real data.
+func UnsupportedCheck(label suite.Label, reason error) *suite.Check {
+	return &suite.Check{Label: label, Unsupported: Unsupported(label, reason).Unsupported}
+}

@@ -1,0 +1,149 @@
+package bqetl
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/importer/foreign"
+	"github.com/bqproof/bqproof/internal/importer/jinja"
+	"github.com/bqproof/bqproof/internal/syntax"
+)
+
+const checksFile = "checks.sql"
+
+// yesterday stands for a date parameter, as in a daily run of the original's scheduler.
+const yesterday = "DATE_SUB(@run_date, INTERVAL 1 DAY)"
+
+// checkSuite makes a check of each statement of a checks.sql.
+func (r *repository) checkSuite(path string) *suite.Suite {
+	s, table := r.newSuite(path), placeOf(filepath.Dir(path))
+	sql, err := r.renderChecks(path, table)
+	var statements []statement
+	if err == nil {
+		statements, err = statementsOf(sql)
+	}
+	if err = cmp.Or(err, r.supply(s, table.project, sql.Text)); err != nil {
+		s.Checks = append(s.Checks, foreign.UnsupportedCheck(suite.Label{Name: checksFile, Pos: s.Pos}, err))
+		return s
+	}
+	for i, each := range statements {
+		label := suite.Label{Name: fmt.Sprint(table.name, "#", i+1), Pos: s.Pos}
+		query, err := badRows(sql.Text, each.Node)
+		if err != nil {
+			s.Checks = append(s.Checks, foreign.UnsupportedCheck(label, err))
+			continue
+		}
+		check := &suite.Check{Label: label, SQL: &suite.SQL{Text: query, Pos: s.Pos}, FullScan: true}
+		if check.Warn = !each.isMarked(sql, "#fail"); check.Warn && !each.isMarked(sql, "#warn") {
+			check.Skip = "it is marked neither #fail nor #warn"
+		}
+		s.Checks = append(s.Checks, check)
+	}
+	return s
+}
+
+func (r *repository) renderChecks(path string, table place) (*suite.SQL, error) {
+	text, err := foreign.ReadText(path)
+	if err == nil && r.macros == "" {
+		r.macros, err = readMacros(r.path("tests/checks"))
+	}
+	if err == nil {
+		text, err = jinja.Render(jinja.Template{
+			Path: path, Text: r.macros + text,
+			Names: map[string]any{"project_id": table.project, "dataset_id": table.dataset, "table_name": table.name},
+		})
+	}
+	return &suite.SQL{Text: text, Pos: foreign.Start(path)}, err
+}
+
+func readMacros(folder string) (string, error) {
+	paths, err := foreign.Find(folder, func(string) bool { return true })
+	var macros strings.Builder
+	for _, path := range paths {
+		text, readErr := foreign.ReadText(path)
+		macros.WriteString(strings.TrimSpace(text))
+		err = cmp.Or(err, readErr)
+	}
+	return macros.String(), err
+}
+
+// badRows turns a statement that raises an error into a query that gives a row in its place, so that it can warn and has a sample.
+func badRows(text string, node *syntax.Node) (string, error) {
+	r := &rewrite{text: text}
+	if node.Kind == "AssertStatement" {
+		message := "'the assertion failed'"
+		if len(node.Children) > 1 {
+			message = node.Children[1].In(text)
+		}
+		return "SELECT " + message + " AS message\nFROM UNNEST([1])\nWHERE (" + r.spell(node.Children[0]) + ") IS NOT TRUE", r.err
+	}
+	if list := node.Child("Query").Child("Select").Child("SelectList"); node.Kind == "QueryStatement" && list != nil {
+		for _, column := range list.Children {
+			r.findErrors(column.Children[0])
+		}
+	}
+	if len(r.errors) == 0 {
+		return "", errNoShape
+	}
+	return "SELECT *\nFROM (\n" + r.spell(node) + "\n) AS messages\nWHERE REGEXP_CONTAINS(TO_JSON_STRING(messages), r'\":\"')", r.err
+}
+
+var errNoShape = errors.New("only an ASSERT, or a query that selects IF(condition, ERROR(message), NULL) or such a CASE, can become a check")
+
+// A rewrite spells a check with its messages in place of its errors.
+type rewrite struct {
+	text   string
+	errors []*syntax.Node // the calls of ERROR that are results of the last query
+	err    error
+}
+
+func calls(node *syntax.Node, name string) bool {
+	return node.Kind == "FunctionCall" && strings.EqualFold(strings.Join(node.Children[0].Path(), "."), name)
+}
+
+// findErrors notes the errors among the results of an expression. Any other result must be NULL.
+func (r *rewrite) findErrors(node *syntax.Node) {
+	switch children := node.Children; {
+	case calls(node, "ERROR") && len(children) == 2:
+		r.errors = append(r.errors, node)
+	case calls(node, "IF") && len(children) == 4:
+		r.findErrors(children[2])
+		r.findErrors(children[3])
+	case node.Kind == "CaseNoValueExpression":
+		for i, child := range children {
+			if i%2 == 1 || i == len(children)-1 {
+				r.findErrors(child)
+			}
+		}
+	case node.Kind != "NullLiteral":
+		r.err = errNoShape
+	}
+}
+
+func (r *rewrite) spell(root *syntax.Node) string {
+	var sql strings.Builder
+	end := root.Start
+	replace := func(node *syntax.Node, text string) {
+		sql.WriteString(r.text[end:node.Start] + text)
+		end = node.End
+	}
+	root.Walk(func(node *syntax.Node) bool {
+		switch {
+		case slices.Contains(r.errors, node):
+			replace(node, "IFNULL("+r.spell(node.Children[1])+", '')")
+		case node.Kind == "ParameterExpr" && strings.HasSuffix(node.In(r.text), "date"):
+			replace(node, yesterday)
+		case node.Kind == "ParameterExpr":
+			r.err = fmt.Errorf("only the scheduler knows the value of %s", node.In(r.text))
+		default:
+			return true
+		}
+		return false
+	})
+	return sql.String() + r.text[end:root.End]
+}

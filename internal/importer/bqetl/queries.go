@@ -1,0 +1,236 @@
+package bqetl
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/importer/foreign"
+	"github.com/bqproof/bqproof/internal/value"
+)
+
+func isExpectation(name string) bool {
+	return name == "expect.yaml" || name == "expect.json" || name == "expect.ndjson"
+}
+
+// firstFile returns the path of the stem with the first ending that exists, or "".
+func firstFile(stem string) string {
+	for _, ending := range []string{".yaml", ".json", ".ndjson"} {
+		if foreign.Exists(stem + ending) {
+			return stem + ending
+		}
+	}
+	return ""
+}
+
+// querySuites makes a suite for each table, and a case for each of its folders with an expectation.
+func (r *repository) querySuites(expectations []string) (suites []*suite.Suite) {
+	byTable := map[string]*suite.Suite{}
+	for _, path := range expectations {
+		folder := filepath.Dir(path)
+		if path != firstFile(filepath.Join(folder, "expect")) {
+			continue
+		}
+		s := byTable[filepath.Dir(folder)]
+		if s == nil {
+			s = r.newSuite(folder)
+			suites, byTable[filepath.Dir(folder)] = append(suites, s), s
+		}
+		label := suite.Label{Name: filepath.Base(folder), Pos: foreign.Start(path)}
+		c, err := r.queryCase(s, label, folder)
+		if err != nil {
+			c = foreign.Unsupported(label, err)
+		}
+		s.Cases = append(s.Cases, c)
+	}
+	return suites
+}
+
+func (r *repository) queryCase(s *suite.Suite, label suite.Label, folder string) (*suite.Case, error) {
+	table := placeOf(filepath.Dir(folder))
+	sql, err := r.query(table, label.Name)
+	if err != nil {
+		return nil, err
+	}
+	expected, expectErr := readRows(label.Pos.File)
+	given, givenErr := r.inputs(folder)
+	params, paramsErr := readParameters(firstFile(filepath.Join(folder, "query_params")))
+	if err := cmp.Or(expectErr, givenErr, paramsErr, r.supply(s, table.project, sql.Text)); err != nil {
+		return nil, err
+	}
+	step := &suite.Step{SQL: sql, Params: params, Expect: expected, Compare: suite.Compare{Pos: label.Pos, Ignore: clockColumns(sql, given, expected)}}
+	if label.Name == "test_script" {
+		step.Expect, step.ExpectTables = nil, []suite.Table{{Name: table.name, Pos: label.Pos, Data: expected}}
+	}
+	c := foreign.NewCase(label, step)
+	c.Given = given
+	return c, nil
+}
+
+// query returns the SQL that a test of that name runs.
+func (r *repository) query(table place, test string) (*suite.SQL, error) {
+	folder := filepath.Join(r.root, "sql", table.project, table.dataset, table.name)
+	path := filepath.Join(folder, "query.sql")
+	if view := filepath.Join(folder, "view.sql"); test == "test_script" {
+		path = filepath.Join(folder, "script.sql")
+	} else if test != "test_init" && foreign.Exists(view) {
+		path = view
+	}
+	if !foreign.Exists(path) {
+		return nil, fmt.Errorf("there is no %s; if it is generated, run bqetl generate first", path)
+	}
+	return r.render(path, test == "test_init")
+}
+
+// clockColumns lists where a result may have the columns that the original drops at every depth.
+func clockColumns(sql *suite.SQL, given []suite.Table, expected *suite.Data) (columns []suite.Text) {
+	for _, name := range []string{"created_at", "generated_time"} {
+		has := func(column suite.Column) bool { return column.Name == name || strings.Contains(column.Type, name) }
+		if !strings.Contains(sql.Text, name) && !slices.ContainsFunc(given, func(t suite.Table) bool { return slices.ContainsFunc(t.Data.Schema, has) }) {
+			continue
+		}
+		for _, prefix := range structPaths(nil, expected.Rows, "") {
+			columns = append(columns, suite.Text{Value: prefix + name, Pos: expected.Pos})
+		}
+	}
+	return columns
+}
+
+// structPaths adds the path of each mapping in a value, as a prefix for its fields.
+func structPaths(paths []string, node *suite.Node, prefix string) []string {
+	if node.Kind == suite.Mapping && !slices.Contains(paths, prefix) {
+		paths = append(paths, prefix)
+	}
+	for _, item := range node.Items {
+		paths = structPaths(paths, item, prefix)
+	}
+	for _, field := range node.Fields {
+		paths = structPaths(paths, field.Value, prefix+field.Name+".")
+	}
+	return paths
+}
+
+// inputs reads the files of a test's folder that stand for tables and views.
+func (r *repository) inputs(folder string) ([]suite.Table, error) {
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return nil, err
+	}
+	var tables []suite.Table
+	for _, entry := range entries {
+		ending := filepath.Ext(entry.Name())
+		path, name := filepath.Join(folder, entry.Name()), strings.TrimSuffix(entry.Name(), ending)
+		if entry.IsDir() || name == "expect" || name == "query_params" || strings.HasSuffix(name, ".schema") {
+			continue
+		}
+		table := suite.Table{Name: name, Pos: foreign.Start(path)}
+		switch ending {
+		case ".yaml", ".json", ".ndjson", ".csv":
+			table.Data, err = r.loadTable(path, name)
+		case ".sql":
+			table.Data, err = readView(path, entries)
+		case ".avro", ".parquet", ".orc", ".backup_info", ".export_metadata":
+			err = fmt.Errorf("cannot read %s: only YAML, JSON and CSV inputs are read", path)
+		default:
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		tables = append(tables, table)
+	}
+	return tables, nil
+}
+
+// readView reads a query over its sibling inputs, which it names as the original loads them: {project}.{dataset}.FLAT_NAME.
+func readView(path string, siblings []os.DirEntry) (*suite.Data, error) {
+	text, err := foreign.ReadText(path)
+	var pairs []string
+	for _, sibling := range slices.Backward(siblings) {
+		name := strings.TrimSuffix(sibling.Name(), filepath.Ext(sibling.Name()))
+		flat := "{project}.{dataset}." + strings.NewReplacer(".", "_", "-", "_").Replace(name)
+		pairs = append(pairs, "`"+flat+"`", value.QuotePath(name), flat, value.QuotePath(name))
+	}
+	text = strings.NewReplacer(append(pairs, "{{", "{", "}}", "}")...).Replace(text)
+	return &suite.Data{Pos: foreign.Start(path), SQL: &suite.SQL{Text: text, Pos: foreign.Start(path)}}, err
+}
+
+// readParameters reads query_params, where the path may be "" for none.
+func readParameters(path string) ([]suite.Field, error) {
+	if path == "" {
+		return nil, nil
+	}
+	data, err := readRows(path)
+	if err != nil {
+		return nil, err
+	}
+	var params []suite.Field
+	for _, entry := range data.Rows.Items {
+		kind, given := entry.Get("parameterType"), entry.Get("parameterValue")
+		if kind == nil {
+			kind, given = &suite.Node{Fields: []suite.Field{{Name: "type", Value: cmp.Or(entry.Get("type"), entry.Get("type_"))}}}, entry
+		}
+		name := foreign.Text(entry.Get("name"))
+		if name == "" {
+			return nil, errors.New(entry.Pos.String() + ": a parameter needs a name")
+		}
+		params = append(params, suite.Field{Name: name, Pos: entry.Pos, Value: &suite.Node{Kind: suite.Expression, Pos: entry.Pos, Text: parameterValue(kind, given)}})
+		if text := given.Get("value"); parameterType(kind) == "STRING" && text != nil && text.Kind == suite.Scalar {
+			params[len(params)-1].Value = &suite.Node{Kind: suite.Scalar, Pos: text.Pos, Text: text.Text, Quoted: true}
+		}
+	}
+	return params, nil
+}
+
+func items(list *suite.Node) []*suite.Node {
+	if list == nil {
+		return nil
+	}
+	return list.Items
+}
+
+// parameterType spells a QueryParameterType of BigQuery's REST API.
+func parameterType(kind *suite.Node) string {
+	switch name := strings.ToUpper(cmp.Or(foreign.Text(kind.Get("type")), "STRING")); name {
+	case "ARRAY":
+		return "ARRAY<" + parameterType(kind.Get("arrayType")) + ">"
+	case "STRUCT":
+		var fields []string
+		for _, field := range items(kind.Get("structTypes")) {
+			fields = append(fields, value.QuoteName(foreign.Text(field.Get("name")))+" "+parameterType(field.Get("type")))
+		}
+		return "STRUCT<" + strings.Join(fields, ", ") + ">"
+	case "FLOAT":
+		return "FLOAT64"
+	default:
+		return name
+	}
+}
+
+// parameterValue spells a QueryParameterValue.
+func parameterValue(kind, given *suite.Node) string {
+	var parts []string
+	switch name, scalar := parameterType(kind), given.Get("value"); {
+	case strings.HasPrefix(name, "ARRAY<"):
+		for _, item := range items(given.Get("arrayValues")) {
+			parts = append(parts, parameterValue(kind.Get("arrayType"), item))
+		}
+		return name + "[" + strings.Join(parts, ", ") + "]"
+	case strings.HasPrefix(name, "STRUCT<"):
+		for _, field := range items(kind.Get("structTypes")) {
+			parts = append(parts, parameterValue(field.Get("type"), given.Get("structValues").Get(foreign.Text(field.Get("name")))))
+		}
+		return name + "(" + strings.Join(parts, ", ") + ")"
+	case scalar == nil || scalar.Kind == suite.Null:
+		return "CAST(NULL AS " + name + ")"
+	case name == "BYTES":
+		return "FROM_BASE64(" + value.QuoteString(scalar.Text) + ")"
+	default:
+		return "CAST(" + value.QuoteString(scalar.Text) + " AS " + name + ")"
+	}
+}

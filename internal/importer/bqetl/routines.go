@@ -1,0 +1,108 @@
+package bqetl
+
+import (
+	"fmt"
+	"iter"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/dialect"
+	"github.com/bqproof/bqproof/internal/importer/foreign"
+	"github.com/bqproof/bqproof/internal/syntax"
+)
+
+func isRoutineFile(name string) bool { return name == "udf.sql" || name == "stored_procedure.sql" }
+
+// A routine is a file that defines one function or procedure, and may test it.
+type routine struct {
+	place
+	path string
+	sql  func() (*suite.SQL, error)
+}
+
+func (r *repository) indexRoutines(files []string) (all []*routine) {
+	for _, path := range files {
+		if isRoutineFile(filepath.Base(path)) {
+			each := &routine{placeOf(filepath.Dir(path)), path, sync.OnceValues(func() (*suite.SQL, error) { return r.render(path, false) })}
+			name := each.dataset + "." + each.name
+			all, r.routines[name] = append(all, each), append(r.routines[name], each)
+		}
+	}
+	return all
+}
+
+// routine finds DATASET.NAME, in the caller's project if that has one.
+func (r *repository) routine(name, project string) *routine {
+	namesakes := r.routines[name]
+	if len(namesakes) == 0 {
+		return nil
+	}
+	return namesakes[max(slices.IndexFunc(namesakes, func(each *routine) bool { return each.project == project }), 0)]
+}
+
+// calledNames yields each DATASET.NAME that stands before a bracket. One in a comment or a string only adds a source that goes unused.
+func calledNames(sql string) iter.Seq[string] {
+	const nameBytes = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_`."
+	return func(yield func(string) bool) {
+		for before := range strings.SplitSeq(sql, "(") {
+			before = strings.TrimSpace(before)
+			parts := strings.Split(strings.ReplaceAll(before[len(strings.TrimRight(before, nameBytes)):], "`", ""), ".")
+			if len(parts) > 1 && !yield(strings.Join(parts[len(parts)-2:], ".")) {
+				return
+			}
+		}
+	}
+}
+
+// A statement is one at the top of a file, with the comments before it.
+type statement struct {
+	*syntax.Node
+	comments string
+}
+
+func statementsOf(sql *suite.SQL) ([]statement, error) {
+	root, err := dialect.Parse(sql.Text)
+	if err != nil || root.Child("StatementList") == nil {
+		return nil, err
+	}
+	var statements []statement
+	end := 0
+	for _, node := range root.Child("StatementList").Children {
+		statements, end = append(statements, statement{node, sql.Text[end:node.Start]}), node.End
+	}
+	return statements, nil
+}
+
+func (s statement) isMarked(sql *suite.SQL, marker string) bool {
+	return strings.Contains(strings.ToLower(s.comments+s.In(sql.Text)), marker)
+}
+
+// routineSuite makes a case of each statement that defines no function. They are numbered as pytest numbers them.
+func (r *repository) routineSuite(each *routine) *suite.Suite {
+	s := r.newSuite(each.path)
+	label := suite.Label{Name: each.dataset + "." + each.name, Pos: s.Pos}
+	if err := r.include(s, each); err != nil {
+		s.Cases = append(s.Cases, foreign.Unsupported(label, err))
+		return s
+	}
+	sql := s.Sources[0]
+	statements, err := statementsOf(sql)
+	if err != nil {
+		// Running the whole file gives the syntax error, at its place.
+		s.Cases = append(s.Cases, foreign.NewCase(label, &suite.Step{SQL: sql, ExpectOK: true}))
+	}
+	for _, test := range statements {
+		if test.Kind == "CreateFunctionStatement" || test.Kind == "CreateTableFunctionStatement" {
+			continue
+		}
+		step := &suite.Step{SQL: &suite.SQL{Text: test.In(sql.Text), Pos: sql.At(test.Start)}, ExpectOK: true}
+		if test.isMarked(sql, "#xfail") {
+			step.ExpectOK, step.Error = false, &suite.Text{Pos: step.SQL.Pos}
+		}
+		s.Cases = append(s.Cases, foreign.NewCase(suite.Label{Name: fmt.Sprint(label.Name, "#", len(s.Cases)+1), Pos: step.SQL.Pos}, step))
+	}
+	return s
+}

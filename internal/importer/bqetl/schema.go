@@ -1,0 +1,213 @@
+package bqetl
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/importer/foreign"
+)
+
+func (r *repository) schemaPath(table string) string {
+	return r.path("sql/" + strings.ReplaceAll(table, ".", "/") + "/schema.yaml")
+}
+
+// schema reads a schema file, with what it includes.
+func (r *repository) schema(path string) (*suite.Data, error) {
+	if known := r.schemas[path]; known != nil {
+		return known, nil
+	}
+	data, problems := suite.ReadSchema(path, foreign.Start(path))
+	if problems != nil && filepath.Ext(path) == ".yaml" {
+		fields, err := (&includer{repository: r}).file(path)
+		if err != nil {
+			return nil, fmt.Errorf("cannot read %s: %w", path, err)
+		}
+		text, _ := json.Marshal(append([]field{}, fields...))
+		resolved, _ := suite.ParseJSON(path, string(text))
+		data, problems = suite.SchemaOf(resolved[0])
+	}
+	if problems == nil {
+		r.schemas[path] = data
+	}
+	return data, problems.Err()
+}
+
+// field is the part of a TableFieldSchema that bears on a fixture.
+type field struct {
+	Name   string  `json:"name"`
+	Type   string  `json:"type"`
+	Mode   string  `json:"mode,omitempty"`
+	Fields []field `json:"fields,omitempty"`
+}
+
+// tagged holds the keys of a field, and the arguments of the tags that include fields.
+type tagged struct {
+	Name, Type, Mode   string
+	Fields             yaml.Node
+	File, Table, Field string
+	Parent             string    `yaml:"parent_field"`
+	Names              []string  `yaml:"field_names"`
+	Excluded           []string  `yaml:"exclude_field_names"`
+	Replacements       yaml.Node `yaml:"field_replacements"`
+	NewName            string    `yaml:"new_name"`
+	NewType            string    `yaml:"new_type"`
+	NewMode            string    `yaml:"new_mode"`
+	NewFields          yaml.Node `yaml:"new_fields"`
+	Appended           yaml.Node `yaml:"append_fields"`
+	Prepended          yaml.Node `yaml:"prepend_fields"`
+	JMESPath           string
+}
+
+// An includer resolves the tags by which one schema takes fields from others.
+type includer struct {
+	*repository
+	files        map[string][]field
+	depth, count int
+}
+
+// The limits on one schema. BigQuery allows 10,000 columns.
+const (
+	maxIncludeDepth = 100
+	maxFieldsRead   = 1_000_000
+)
+
+func (in *includer) file(path string) ([]field, error) {
+	if known := in.files[path]; known != nil {
+		return known, nil
+	}
+	text, err := foreign.ReadText(path)
+	if err != nil {
+		return nil, err
+	}
+	var document yaml.Node
+	if err := yaml.Unmarshal([]byte(text), &document); err != nil || len(document.Content) == 0 {
+		return nil, cmp.Or(err, errors.New("it is empty"))
+	}
+	root := document.Content[0]
+	var keys tagged
+	if root.ShortTag() == "!!map" && root.Decode(&keys) == nil {
+		root = &keys.Fields
+	}
+	fields, err := in.fields(root)
+	if in.files == nil {
+		in.files = map[string][]field{}
+	}
+	in.files[path] = fields
+	return fields, err
+}
+
+// fields returns the fields that a node stands for: a list, one field, a tag, or nothing.
+func (in *includer) fields(node *yaml.Node) (fields []field, err error) {
+	in.depth, in.count = in.depth+1, in.count+1
+	defer func() { in.depth-- }()
+	switch {
+	case in.depth > maxIncludeDepth || in.count > maxFieldsRead:
+		return nil, errors.New("its fields or includes nest too deeply")
+	case node.Kind == yaml.AliasNode:
+		return in.fields(node.Alias)
+	case node.Kind == yaml.SequenceNode:
+		for _, item := range node.Content {
+			more, err := in.fields(item)
+			if err != nil {
+				return nil, err
+			}
+			fields = append(fields, more...)
+		}
+		return fields, nil
+	case node.Kind != yaml.MappingNode:
+		return nil, nil
+	}
+	var keys tagged
+	if err := node.Decode(&keys); err != nil {
+		return nil, err
+	}
+	if node.ShortTag() == "!!map" {
+		fields, err = in.fields(&keys.Fields)
+		return []field{{keys.Name, keys.Type, keys.Mode, fields}}, err
+	}
+	return in.included(node.Tag, keys)
+}
+
+func (in *includer) included(tag string, keys tagged) ([]field, error) {
+	path := in.schemaPath(keys.Table)
+	if keys.File != "" {
+		path = in.path(keys.File)
+	}
+	if !filepath.IsLocal(foreign.Within(in.root, path)) {
+		return nil, fmt.Errorf("%s is outside the repository", path)
+	}
+	fields, err := in.file(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case tag == "!include-field":
+		return in.includedField(fields, keys)
+	case tag == "!include-fields":
+		return in.includedFields(fields, keys)
+	case tag == "!include" && (keys.JMESPath == "" || keys.JMESPath == "fields"):
+		return fields, nil
+	}
+	return nil, fmt.Errorf("cannot follow the tag %s %s", tag, keys.JMESPath)
+}
+
+// lookUp finds a field by its dotted path.
+func lookUp(fields []field, path string) (found field, err error) {
+	for name := range strings.SplitSeq(path, ".") {
+		i := slices.IndexFunc(fields, func(f field) bool { return f.Name == name })
+		if i < 0 {
+			return found, fmt.Errorf("an included schema has no field %s", path)
+		}
+		found, fields = fields[i], fields[i].Fields
+	}
+	return found, nil
+}
+
+func (in *includer) includedField(fields []field, keys tagged) ([]field, error) {
+	found, err := lookUp(fields, keys.Field)
+	own, ownErr := in.fields(&keys.NewFields)
+	before, beforeErr := in.fields(&keys.Prepended)
+	after, afterErr := in.fields(&keys.Appended)
+	if own == nil {
+		own = found.Fields
+	}
+	return []field{{cmp.Or(keys.NewName, found.Name), cmp.Or(keys.NewType, found.Type), cmp.Or(keys.NewMode, found.Mode), slices.Concat(before, own, after)}},
+		cmp.Or(err, ownErr, beforeErr, afterErr)
+}
+
+func (in *includer) includedFields(fields []field, keys tagged) (chosen []field, err error) {
+	if keys.Parent != "" {
+		parent, err := lookUp(fields, keys.Parent)
+		if err != nil {
+			return nil, err
+		}
+		fields = parent.Fields
+	}
+	replacements, err := in.fields(&keys.Replacements)
+	if err != nil {
+		return nil, err
+	}
+	if len(keys.Names) == 0 {
+		for _, each := range fields {
+			keys.Names = append(keys.Names, each.Name)
+		}
+	}
+	fields = slices.Concat(replacements, fields)
+	for _, name := range keys.Names {
+		found, err := lookUp(fields, name)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(keys.Excluded, name) {
+			chosen = append(chosen, found)
+		}
+	}
+	return chosen, nil
+}
