@@ -157,6 +157,9 @@ func (c Compare) IsInherited(column Text) bool {
 // Check is one entry of checks, for one table. It has either SQL, which fails on any row, or Table and Rules.
 type Check struct {
 	Label
+	// Unsupported is why another tool's test could not be carried over. Nothing else is then set.
+	Unsupported string
+
 	Policy
 	SQL        *SQL
 	Table      *Text

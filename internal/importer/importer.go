@@ -21,7 +21,7 @@ import (
 type reader func(path string) ([]*suite.Suite, error)
 
 var readers = map[string]reader{
-	"bigquery-etl": bqetl.Read,
+	"bigquery-etl":   bqetl.Read,
 	"bigquery-utils": bqutils.Read,
 }
 
@@ -91,6 +91,11 @@ func Omissions(suites []*suite.Suite) (omissions suite.Problems) {
 		for _, c := range s.Cases {
 			if c.Unsupported != "" {
 				omissions.Addf(c.Pos, "%s is unsupported: %s", c.Name, c.Unsupported)
+			}
+		}
+		for _, check := range s.Checks {
+			if check.Unsupported != "" {
+				omissions.Addf(check.Pos, "%s is unsupported: %s", check.Name, check.Unsupported)
 			}
 		}
 	}

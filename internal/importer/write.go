@@ -187,6 +187,9 @@ func (w *writer) schema(columns []suite.Column) *yaml.Node {
 }
 
 func (w *writer) check(check *suite.Check) *yaml.Node {
+	if check.Unsupported != "" {
+		return labelled(check.Label).text("unsupported", check.Unsupported).Node
+	}
 	if check.SQL != nil {
 		return w.sql(withPolicy(labelled(check.Label), check.Policy), check.SQL).flag("full_scan", check.FullScan).Node
 	}

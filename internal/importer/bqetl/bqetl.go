@@ -67,7 +67,9 @@ func Read(path string) ([]*suite.Suite, error) {
 	return suites, nil
 }
 
-func (r *repository) path(slashed string) string { return filepath.Join(r.root, filepath.FromSlash(slashed)) }
+func (r *repository) path(slashed string) string {
+	return filepath.Join(r.root, filepath.FromSlash(slashed))
+}
 
 // A place is the last three folders of a path, which name a table or routine.
 type place struct{ project, dataset, name string }
