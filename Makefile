@@ -1,4 +1,4 @@
-.PHONY: build test procedures test-bigquery
+.PHONY: build test bench procedures test-bigquery
 
 build:
 	go build -o bin/bqproof ./cmd/bqproof
@@ -12,3 +12,7 @@ procedures: build
 # Runs in real BigQuery, with your credentials. See docs/bigquery.md.
 test-bigquery: build
 	@scripts/test-bigquery
+
+# Times whole commands beside their baselines. PEER is the port of another BigQuery endpoint on 127.0.0.1. See docs/speed.md.
+bench: build
+	go run ./internal/bench $(if $(PEER),--peer $(PEER)) $(if $(ONLY),--only '$(ONLY)')

@@ -20,6 +20,7 @@ type runFlags struct {
 	options generator.Options
 	engine  string
 	live    bool
+	jobs    int
 }
 
 func runCommand() *cobra.Command {
@@ -41,7 +42,7 @@ A PATH is a suite file, or a folder to search for *.test.yaml. The default is "c
 	cmd.Flags().Var(choiceFlag(&flags.engine, "local", "bigquery"), "engine", "where to execute the script")
 	cmd.Flags().BoolVar(&flags.live, "live", false, "in BigQuery, let checks and live cases read real tables, as --only checks does")
 	cmd.Flags().Uint64Var(&flags.options.Shuffle, "shuffle", 0, "permute each fixture's rows by this `SEED`, to find SQL that depends on their order")
-	cmd.Flags().IntVar(&flags.options.Parts, "parts", 1, "split a large run into `N` scripts that run side by side")
+	registerJobs(cmd.Flags(), &flags.jobs)
 	return cmd
 }
 
@@ -56,6 +57,14 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
 		f.options.Reach = generator.Warehouse
 	default:
 		f.options.Reach = generator.Sealed
+	}
+	var workers *runner.Workers
+	if f.engine == "local" {
+		workers = runner.StartWorkers(f.jobs)
+		defer workers.Close()
+	}
+	if workers != nil || cmd.Flags().Changed("jobs") {
+		f.options.Parts = f.jobs
 	}
 	suites, output, err := f.generate(paths, f.options)
 	if err != nil {
@@ -80,7 +89,8 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
 	}
 	ctx, stop := f.bounded(cmd)
 	defer stop()
-	return runOn(ctx, runner.Local{Libraries: libraries})
+	workers.Local.Libraries = libraries
+	return runOn(ctx, workers)
 }
 
 // readLibraries returns the source of the suites' JavaScript libraries by URL.

@@ -19,6 +19,7 @@ const defaultSuiteFolder = "cases"
 
 // suiteFlags are the flags of every command that turns suites into SQL.
 type suiteFlags struct {
+	narrowFlags
 	load      suite.Options
 	selection suite.Selection
 	from      string
@@ -32,6 +33,7 @@ func (f *suiteFlags) register(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&f.selection.Tags, "tag", nil, "keep the verdicts that have this `TAG` (repeatable)")
 	flags.Var(choiceFlag(&f.only, "cases", "checks"), "only", "keep only the cases, or only the checks")
 	flags.Var(parsedFlag{placeholder: "NAME=VALUE", parse: f.addVar}, "var", "set a template value, as a YAML scalar (repeatable)")
+	f.narrowFlags.register(flags)
 	registerFrom(flags, &f.from)
 	registerPlace(flags, &f.load)
 	registerFailOn(flags, &f.failOn)
@@ -72,6 +74,7 @@ func (f *suiteFlags) read(paths []string) ([]*suite.Suite, error) {
 
 // generate loads, selects and renders suites. The mistakes of the loader and of the generator come together.
 func (f *suiteFlags) generate(paths []string, options generator.Options) ([]*suite.Suite, *generator.Output, error) {
+	paths, changed := f.split(paths)
 	if len(paths) == 0 && f.from == "" {
 		paths = []string{defaultSuiteFolder}
 	}
@@ -86,7 +89,7 @@ func (f *suiteFlags) generate(paths []string, options generator.Options) ([]*sui
 
 	loaded, err := f.read(paths)
 	problems, _ := errors.AsType[suite.Problems](err)
-	suites := suite.Select(loaded, f.selection)
+	suites := f.narrow(suite.Select(loaded, f.selection), changed)
 	switch {
 	case len(suites) == 0 && err != nil:
 		return nil, nil, err

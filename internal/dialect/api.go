@@ -10,6 +10,9 @@ import (
 	"github.com/bqproof/bqproof/internal/value"
 )
 
+// Start does now the loading that the first analysis would otherwise do.
+func Start() { _, _ = AnalyzeExpression("ABS(1)", Scope{}, nil) }
+
 // Analyze resolves one SQL statement.
 func Analyze(sql string, scope Scope) (ir.Statement, error) {
 	return analyze(&analysis{text: sql, scope: scope}, (*analysis).wholeStatement)

@@ -102,7 +102,9 @@ func (r sampler) scalars() []kind {
 		r.counted("GEOGRAPHY", "ST_GEOGPOINT(%d / 1000, 10)", -170_000, 170_000, func(n int64) string { return fmt.Sprintf("POINT(%v 10)", float64(n)/1000) }),
 		{"JSON", func() sample {
 			runes, n := r.text(), r.Int64()-1
-			spell := func(n int64) string { return fmt.Sprintf("{b: [%d, null], a: %s}", n, strconv.QuoteToASCII(string(runes))) }
+			spell := func(n int64) string {
+				return fmt.Sprintf("{b: [%d, null], a: %s}", n, strconv.QuoteToASCII(string(runes)))
+			}
 			return sample{spell(n), fmt.Sprintf("JSON_OBJECT('a', %s, 'b', [%d, NULL])", codePoints(runes), n), spell(n + 1)}
 		}},
 	}

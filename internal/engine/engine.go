@@ -81,6 +81,8 @@ type Request struct {
 	DryRun bool
 	// OnStatement hears of each child job of a script as it ends, failed ones included. A lone statement has none.
 	OnStatement func(StatementResult)
+	// BeforeStatement is called as each statement or expression begins. Its error becomes that statement's.
+	BeforeStatement func() error
 }
 
 // Parameter is a query parameter. Those without a name are positional, in their order.

@@ -50,6 +50,11 @@ func (s *session) job(f *fragment, at syntax.Span, do func(*job) error) (j *job,
 }
 
 func (s *session) attempt(j *job, f *fragment, do func(*job) error) (err error) {
+	if before := s.request.BeforeStatement; before != nil {
+		if err := before(); err != nil {
+			return err
+		}
+	}
 	clear(s.snapshot)
 	if j.analysis, err = s.analyze(f); err != nil {
 		return err

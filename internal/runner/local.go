@@ -22,12 +22,14 @@ func (Local) Name() string { return "local" }
 func (Local) Slots() int { return runtime.GOMAXPROCS(0) }
 
 // Submit implements Backend.
-func (l Local) Submit(ctx context.Context, sql string) (Reply, error) {
+func (l Local) Submit(ctx context.Context, sql string) (Reply, error) { return l.submit(ctx, sql, nil) }
+
+func (l Local) submit(ctx context.Context, sql string, beforeStatement func() error) (Reply, error) {
 	options := engine.Options{Libraries: func(url string) (string, bool) {
 		source, ok := l.Libraries[url]
 		return source, ok
 	}}
-	result, err := engine.New(options).Run(ctx, engine.Request{SQL: sql})
+	result, err := engine.New(options).Run(ctx, engine.Request{SQL: sql, BeforeStatement: beforeStatement})
 	if err != nil {
 		return Reply{}, cmp.Or(context.Cause(ctx), err)
 	}

@@ -105,7 +105,12 @@ func submit(ctx context.Context, backend Backend, sql string) (*report.Report, e
 
 func runScript(ctx context.Context, backend Backend, script generator.Script, manifest []generator.Verdict) (*report.Report, error) {
 	part, err := submit(ctx, backend, script.SQL)
-	if err != nil {
+	if crash, ok := errors.AsType[*CrashError](err); ok {
+		part = &report.Report{}
+		for _, index := range script.Due {
+			part.Cases = append(part.Cases, report.Verdict{Suite: manifest[index].Suite, Name: manifest[index].Name, Status: report.Error, Message: crash.Error()})
+		}
+	} else if err != nil {
 		return nil, err
 	}
 	for i, index := range script.Due {

@@ -20,6 +20,8 @@ type Writer struct {
 	// Expression seals a !sql value and returns it with its type, coerced to target unless that is nil.
 	// It reports its own problems, and then returns a nil type.
 	Expression func(sql *suite.SQL, target *value.Type) (string, *value.Type)
+
+	separators map[string]separators // by file
 }
 
 // slot is the place that a value must fill.
@@ -85,6 +87,8 @@ func (w *Writer) write(sql *strings.Builder, node, defaults *suite.Node, at *slo
 		}
 		if err != nil {
 			w.misfit(node, at, "%v", err)
+		} else if kind >= value.Float64 && kind <= value.BigNumeric {
+			w.noteSeparator(node)
 		}
 		sql.WriteString(value.Literal(v, at.typ))
 	}

@@ -83,6 +83,9 @@ func readNumber(text string, kind value.Kind) (value.Value, error) {
 		if n, err := strconv.ParseInt(text, 10, 64); err == nil {
 			return value.NewInt64(n), nil
 		}
+		if pointOrGroups.MatchString(text) {
+			return value.Value{}, errors.New("the point is ambiguous; write it without one")
+		}
 		if hexInteger.MatchString(text) {
 			return value.Parse(text, value.Int64Type, time.UTC)
 		}

@@ -1,6 +1,7 @@
 package literal
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -8,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bqproof/bqproof/generator/suite"
 	"github.com/bqproof/bqproof/internal/value"
 )
 
@@ -16,6 +18,7 @@ import (
 var (
 	decimalNumber = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
 	commaOrGroups = regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
+	pointOrGroups = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}\.\d{3}$`)
 	decimalComma  = regexp.MustCompile(`^[-+]?\d+,\d+([eE][-+]?\d+)?$`)
 	commaGroups   = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$`)
 	pointGroups   = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d+)?$`)
@@ -40,6 +43,30 @@ func plainNumber(text string) (string, error) {
 		return spaceMarks.Replace(text), nil
 	}
 	return "", errors.New("write a plain number, such as -1234.5")
+}
+
+// separators notices a file that writes both 0,25 and 20.000, where the point may well group thousands.
+type separators struct{ comma, point *suite.Node }
+
+func (w *Writer) noteSeparator(node *suite.Node) {
+	text := strings.TrimSpace(node.Text)
+	point, comma := strings.LastIndexByte(text, '.'), strings.LastIndexByte(text, ',')
+	isDoubtful := point >= 0 && point == len(text)-4 && pointOrGroups.MatchString(text)
+	if !isDoubtful && (comma <= point || commaGroups.MatchString(text)) {
+		return
+	}
+	seen := w.separators[node.Pos.File]
+	if isDoubtful {
+		seen.point = cmp.Or(seen.point, node)
+	} else {
+		seen.comma = cmp.Or(seen.comma, node)
+	}
+	if w.separators == nil {
+		w.separators = map[string]separators{}
+	}
+	if w.separators[node.Pos.File] = seen; seen.point != nil && seen.comma != nil {
+		w.Problems.Addf(seen.point.Pos, "the point in %s is ambiguous, since line %d has a decimal comma; write numbers as 1234.5 throughout", seen.point.Text, seen.comma.Pos.Line)
+	}
 }
 
 var (

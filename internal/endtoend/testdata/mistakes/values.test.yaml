@@ -19,6 +19,9 @@ cases:
         - {id: 9223372036854775808} # want: within 64 bits
         - {id: ""} # want: not a valid INT64
         - {id: "1,234"} # want: the comma is ambiguous; write 1234 or 1.234
+        - {id: 20.000} # want: the point is ambiguous
+        - {amount: "0,25"}
+        - {amount: 20.000} # want: the point in 20.000 is ambiguous, since line
         - {id: [1]} # want: want INT64, but got a list
         - {amount: 0.1234567891} # want: too many decimal places
         - {amount: 1e30} # want: out of range

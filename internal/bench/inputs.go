@@ -1,0 +1,124 @@
+package main
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+)
+
+// numbered joins what line makes of 0 to count-1.
+func numbered(count int, separator string, line func(i int) string) string {
+	lines := make([]string, count)
+	for i := range lines {
+		lines[i] = line(i)
+	}
+	return strings.Join(lines, separator)
+}
+
+const joinTables = `tables:
+  shop.users: {schema: {id: INT64, country: STRING}}
+  shop.orders: {schema: {id: INT64, user_id: INT64, amount: NUMERIC}}
+cases:
+`
+
+// joinCase is a join and GROUP BY over random rows, as a case and as one bare query. No two have the same SQL.
+// A red one expects a wrong sum.
+func joinCase(number, orders int, red bool) (yaml, bare string) {
+	random := rand.New(rand.NewPCG(uint64(number), 7))
+	countries := []string{"DE", "FR", "JP"}
+	query := fmt.Sprintf("SELECT u.country, COUNT(*) AS n, SUM(o.amount) AS total FROM shop.orders AS o JOIN shop.users AS u ON u.id = o.user_id WHERE o.id > %d GROUP BY u.country", -1-number)
+	counts, totals := make([]int, len(countries)), make([]int, len(countries))
+	var rows, tuples, expected []string
+	for id := range orders {
+		user, amount := random.IntN(len(countries)), random.IntN(1000)
+		counts[user], totals[user] = counts[user]+1, totals[user]+amount
+		rows = append(rows, fmt.Sprintf("{id: %d, user_id: %d, amount: %d}", id, user, amount))
+		tuples = append(tuples, fmt.Sprintf("(%d, %d, NUMERIC '%d')", id, user, amount))
+	}
+	for user, country := range countries {
+		if red {
+			totals[user]++
+		}
+		if counts[user] > 0 {
+			expected = append(expected, fmt.Sprintf("{country: %s, n: %d, total: %d}", country, counts[user], totals[user]))
+		}
+	}
+	yaml = fmt.Sprintf(`- name: case %d
+  sql: %s
+  given:
+    shop.users: [{id: 0, country: DE}, {id: 1, country: FR}, {id: 2, country: JP}]
+    shop.orders:
+    - %s
+  expect: [%s]
+`, number, query, strings.Join(rows, "\n    - "), strings.Join(expected, ", "))
+	bare = "WITH users AS (SELECT * FROM UNNEST(ARRAY<STRUCT<id INT64, country STRING>>[(0, 'DE'), (1, 'FR'), (2, 'JP')])), " +
+		"orders AS (SELECT * FROM UNNEST(ARRAY<STRUCT<id INT64, user_id INT64, amount NUMERIC>>[" + strings.Join(tuples, ", ") + "])) " +
+		strings.ReplaceAll(query, "shop.", "")
+	return yaml, bare
+}
+
+// joinSuite has cases of eight fixture rows each.
+func joinSuite(first, count int, red bool) (yaml string, bare []string) {
+	return joinTables + numbered(count, "", func(i int) string {
+		yaml, query := joinCase(first+i, 5, red)
+		bare = append(bare, query)
+		return yaml
+	}), bare
+}
+
+const (
+	sqlLabel        = "CREATE FUNCTION d.label(n INT64, s STRING) AS (CONCAT(UPPER(s), '-', CAST(n * 2 AS STRING)))"
+	javaScriptLabel = "CREATE FUNCTION d.label(n INT64, s STRING) RETURNS STRING LANGUAGE js AS 'return s.toUpperCase() + `-${n * 2}`'"
+)
+
+// exampleSuite has examples of one function, which it also gives as one typed array.
+func exampleSuite(count int, definition string) (yaml, array string) {
+	yaml = fmt.Sprintf("sources: [{sql: %q}]\ncases:\n- name: label\n  function: d.label\n  examples:\n", definition) +
+		numbered(count, "", func(i int) string { return fmt.Sprintf("  - {args: [%d, item%[1]d], expect: ITEM%[1]d-%d}\n", i, 2*i) })
+	array = "SELECT CONCAT(UPPER(s), '-', CAST(n * 2 AS STRING)) = expected FROM UNNEST(ARRAY<STRUCT<n INT64, s STRING, expected STRING>>[" +
+		numbered(count, ", ", func(i int) string { return fmt.Sprintf("(%d, 'item%[1]d', 'ITEM%[1]d-%d')", i, 2*i) }) + "])"
+	return yaml, array
+}
+
+func procedureSuite(count int) string {
+	return `sources:
+- sql: |
+    CREATE PROCEDURE d.restock(wanted INT64, OUT total INT64) BEGIN
+      UPDATE d.stock SET n = n + wanted WHERE sku = 'a';
+      SET total = (SELECT SUM(n) FROM d.stock);
+    END
+tables: {d.stock: [{sku: a, n: 0}, {sku: b, n: 1}]}
+cases:
+- name: restock
+  procedure: d.restock
+  examples:
+` + numbered(count, "", func(i int) string {
+		return fmt.Sprintf("  - {args: [%d], expect: {total: %d}, expect_tables: {d.stock: [{sku: a, n: %[1]d}, {sku: b, n: 1}]}}\n", i, i+1)
+	})
+}
+
+func wideSuite(cases, columns int) string {
+	return "tables:\n  d.wide:\n    schema:\n" + numbered(columns, "", func(i int) string { return fmt.Sprintf("      c%d: STRING\n", i) }) + "cases:\n" +
+		numbered(cases, "", func(i int) string {
+			return fmt.Sprintf("- {name: case %d, sql: SELECT * FROM d.wide WHERE c%[1]d = 'x', given: {d.wide: [{c%[1]d: x}, {}]}, expect: [{c%[1]d: x}]}\n", i)
+		})
+}
+
+func checkSuite(tables, rows int) string {
+	return "tables:\n" + numbered(tables, "", func(t int) string {
+		return fmt.Sprintf("  d.t%d:\n", t) + numbered(rows, "", func(i int) string { return fmt.Sprintf("  - {id: %d, kind: a, amount: %d}\n", i, i+t+1) })
+	}) + "checks:\n" + numbered(tables, "", func(t int) string {
+		return fmt.Sprintf("- {table: d.t%d, rules: [{not_null: [id, kind]}, {unique: [id]}, {condition: amount > 0}, {accepted_values: {column: kind, values: [a, b]}}]}\n", t)
+	})
+}
+
+const manyRows = "(SELECT n AS id, MOD(n * 7919, 1000) AS k, MOD(n, 97) AS v FROM UNNEST(GENERATE_ARRAY(1, 100000)) AS n)"
+
+// largeStatements each work on 100,000 rows. DATASET stands for an empty one.
+var largeStatements = []struct{ name, setup, sql string }{
+	{"join", "", "SELECT SUM(a.v + b.k) FROM " + manyRows + " AS a JOIN " + manyRows + " AS b ON a.id = b.id"},
+	{"GROUP BY", "", "SELECT COUNT(*), SUM(total) FROM (SELECT k, SUM(v) AS total FROM " + manyRows + " GROUP BY k)"},
+	{"window", "", "SELECT SUM(running) FROM (SELECT SUM(v) OVER (PARTITION BY k ORDER BY id) AS running FROM " + manyRows + ")"},
+	{"MERGE", "CREATE TABLE DATASET.target AS SELECT * FROM " + manyRows + " WHERE MOD(id, 2) = 0; CREATE TABLE DATASET.source AS SELECT * FROM " + manyRows,
+		"MERGE DATASET.target AS t USING DATASET.source AS s ON t.id = s.id WHEN MATCHED THEN UPDATE SET v = t.v + s.v WHEN NOT MATCHED THEN INSERT (id, k, v) VALUES (s.id, s.k, s.v)"},
+}

@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/bqproof/bqproof/generator/suite"
+)
+
+// narrowFlags cut a run down for CI.
+type narrowFlags struct {
+	shard, shards int
+	changed       []string
+	// pathsBefore is how many arguments came before --changed.
+	pathsBefore int
+}
+
+func (f *narrowFlags) register(flags *pflag.FlagSet) {
+	flags.Var(parsedFlag{placeholder: "I/N", parse: f.setShard}, "shard", "keep share I of N, counting from 1; the N shares hold every verdict once")
+	flags.Var(parsedFlag{placeholder: "FILE...", parse: func(file string) error {
+		if f.changed == nil {
+			f.pathsBefore = flags.NArg()
+		}
+		f.changed = append(f.changed, file)
+		return nil
+	}}, "changed", "keep the suites that read any of these files; a folder among them is a PATH")
+}
+
+func (f *narrowFlags) setShard(text string) error {
+	shard, shards, _ := strings.Cut(text, "/")
+	f.shard, _ = strconv.Atoi(shard)
+	f.shards, _ = strconv.Atoi(shards)
+	if f.shard < 1 || f.shard > f.shards {
+		return errors.New("want I/N with I from 1 to N, such as 2/4")
+	}
+	return nil
+}
+
+// split tells the PATHs among the arguments from the files that follow --changed.
+func (f *narrowFlags) split(arguments []string) (paths, changed []string) {
+	if f.changed == nil {
+		return arguments, nil
+	}
+	paths, changed = slices.Clone(arguments[:f.pathsBefore]), slices.Clone(f.changed)
+	for _, argument := range arguments[f.pathsBefore:] {
+		if info, err := os.Stat(argument); err == nil && info.IsDir() {
+			paths = append(paths, argument)
+		} else {
+			changed = append(changed, argument)
+		}
+	}
+	return paths, changed
+}
+
+func (f *narrowFlags) narrow(suites []*suite.Suite, changed []string) []*suite.Suite {
+	if changed != nil {
+		suites = suite.Reading(suites, changed)
+	}
+	if f.shards > 0 {
+		suites = suite.Shard(suites, f.shard-1, f.shards)
+	}
+	return suites
+}
