@@ -87,7 +87,7 @@ Exit status:
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(explainFlagError)
-	root.AddCommand(runCommand(), genCommand(), queryCommand(), serveCommand(), deployCommand(), callCommand(), schemaCommand(), captureCommand(), importCommand(), workerCommand())
+	root.AddCommand(runCommand(), genCommand(), queryCommand(), serveCommand(), deployCommand(), callCommand(), schemaCommand(), captureCommand(), importCommand(), workerCommand(), versionCommand())
 	return root
 }
 

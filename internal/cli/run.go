@@ -83,7 +83,7 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
 			return runOn(ctx, runner.BigQuery{Client: client})
 		})
 	}
-	libraries, err := readLibraries(suites)
+	libraries, err := suite.ReadLibraries(suites)
 	if err != nil {
 		return err
 	}
@@ -91,23 +91,4 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
 	defer stop()
 	workers.Local.Libraries = libraries
 	return runOn(ctx, workers)
-}
-
-// readLibraries returns the source of the suites' JavaScript libraries by URL.
-func readLibraries(suites []*suite.Suite) (map[string]string, error) {
-	var problems suite.Problems
-	byURL, byPath := map[string]string{}, map[string]string{}
-	for _, each := range suites {
-		for url, path := range each.Libraries {
-			if _, known := byPath[path]; !known {
-				source, found := suite.ReadText(path, each.Pos)
-				byPath[path], problems = source, append(problems, found...)
-			}
-			if earlier, known := byURL[url]; known && earlier != byPath[path] {
-				problems.Addf(each.Pos, "library %s is %s here, but another suite gives it other contents; run the two apart", url, path)
-			}
-			byURL[url] = byPath[path]
-		}
-	}
-	return byURL, problems.Err()
 }
