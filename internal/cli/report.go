@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
@@ -40,7 +41,12 @@ func (f *reportFlags) register(cmd *cobra.Command) {
 // conclude prints and saves a report, and gives the exit status that it calls for.
 func (f *reportFlags) conclude(cmd *cobra.Command, verdicts *report.Report, failOn report.FailOn) error {
 	options := report.Options{FailOn: failOn, Verbose: f.verbose}
-	err := report.Formats()[f.format](cmd.OutOrStdout(), verdicts, options)
+	onScreen := options
+	onScreen.Colour = wantsColour(cmd.OutOrStdout())
+	err := report.Formats()[f.format](cmd.OutOrStdout(), verdicts, onScreen)
+	if path := os.Getenv("GITHUB_STEP_SUMMARY"); f.format == "github" && path != "" {
+		err = errors.Join(err, appendSummary(path, verdicts, options))
+	}
 	for _, file := range f.files {
 		err = errors.Join(err, file.save(verdicts, options))
 	}
@@ -67,4 +73,18 @@ func (f reportFile) save(verdicts *report.Report, options report.Options) error 
 		return fmt.Errorf("cannot write %s: %w", f.path, err)
 	}
 	return nil
+}
+
+// appendSummary adds to the summary of a GitHub Actions job, which other commands of the step may have begun.
+func appendSummary(path string, verdicts *report.Report, options report.Options) error {
+	summary, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
+	if err != nil {
+		return err
+	}
+	return errors.Join(report.Formats()["markdown"](summary, verdicts, options), summary.Close())
+}
+
+// wantsPage reports whether the report is to be written as HTML anywhere.
+func (f *reportFlags) wantsPage() bool {
+	return f.format == "html" || slices.ContainsFunc(f.files, func(file reportFile) bool { return file.format == "html" })
 }

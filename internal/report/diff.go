@@ -10,52 +10,99 @@ import (
 	"sync"
 )
 
-// maxShownDifferences is how many are named for one pair of rows.
-const maxShownDifferences = 8
+// How many differences, and how many equal columns, are shown for one pair of rows.
+const (
+	maxShownDifferences = 8
+	maxShownAlike       = 5
+)
 
 // generatedPosition matches an error that ends with its place in the generated SQL, which means nothing in the user's files.
 var generatedPosition = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)(Query error: .*) at \[\d+:\d+\]$`) })
 
-// Details returns the lines that explain a verdict: its message, its rows, and where paired rows differ.
-func (v Verdict) Details() []string {
-	var lines []string
+// An explanation is all that there is to say of a verdict. Every text in it is visible.
+type explanation struct {
+	Message []string
+	Rows    []rowChange
+	// Notes follow the rows.
+	Notes []string
+}
+
+// A rowChange is a missing row with the unexpected one that it became, or else one row under a label.
+type rowChange struct {
+	Label            string // of a row alone
+	expected, actual json.RawMessage
+}
+
+// Text is a row that stands alone.
+func (c rowChange) Text() string { return abridged(show(c.expected)) }
+
+func (v Verdict) explanation() (e explanation) {
 	for line := range strings.Lines(generatedPosition().ReplaceAllString(v.Message, "$1")) {
-		lines = append(lines, Visible(strings.TrimSuffix(line, "\n")))
+		e.Message = append(e.Message, Visible(strings.TrimSuffix(line, "\n")))
 	}
 	if v.Message == "" && v.Status != Pass && v.Status != Skip {
-		lines = append(lines, "the report had no room left for the cause; select fewer cases with --run to see it")
+		e.Message = append(e.Message, "the report had no room left for the cause; select fewer cases with --run to see it")
 	}
-	row := func(label string, data json.RawMessage) {
-		lines = append(lines, fmt.Sprintf("%-11s %s", label, abridged(show(data))))
-	}
-	partners := pair(v.Missing, v.Unexpected, v.Key)
+	partners := Pair(v.Missing, v.Unexpected, v.Key)
+	var paired []counterpart
 	for i, missing := range v.Missing {
-		row("missing", missing)
-		if partners[i] >= 0 {
-			row("unexpected", v.Unexpected[partners[i]])
-			lines = append(lines, explain(missing, v.Unexpected[partners[i]])...)
+		if partners[i] < 0 {
+			e.Rows = append(e.Rows, rowChange{Label: "missing", expected: missing})
+			continue
 		}
+		e.Rows = append(e.Rows, rowChange{expected: missing, actual: v.Unexpected[partners[i]]})
+		paired = append(paired, differences("", missing, v.Unexpected[partners[i]])...)
 	}
 	for i, unexpected := range v.Unexpected {
 		if !slices.Contains(partners, i) {
-			row("unexpected", unexpected)
+			e.Rows = append(e.Rows, rowChange{Label: "unexpected", expected: unexpected})
 		}
 	}
+	for _, sample := range v.Samples {
+		e.Rows = append(e.Rows, rowChange{Label: "sample", expected: sample})
+	}
 	if more := v.MissingCount - int64(len(v.Missing)); more > 0 {
-		lines = append(lines, fmt.Sprintf("and %d more missing", more))
+		e.Notes = append(e.Notes, fmt.Sprintf("and %d more missing", more))
 	}
 	if more := v.UnexpectedCount - int64(len(v.Unexpected)); more > 0 {
-		lines = append(lines, fmt.Sprintf("and %d more unexpected", more))
+		e.Notes = append(e.Notes, fmt.Sprintf("and %d more unexpected", more))
 	}
-	for _, sample := range v.Samples {
-		row("sample", sample)
+	if tolerance := suggestTolerance(paired); tolerance != "" {
+		e.Notes = append(e.Notes, "hint: numbers are nearly right; if that is close enough, add compare: {tolerance: "+tolerance+"}")
 	}
-	return lines
+	return e
 }
 
-// pair finds, for each missing row, the index of the unexpected row that it most likely became, or -1.
+// Details returns the lines that explain a verdict where columns would not line up: its message, its rows, and where paired rows differ.
+func (v Verdict) Details() []string {
+	e := v.explanation()
+	lines := e.Message
+	for _, row := range e.Rows {
+		if row.Label != "" {
+			lines = append(lines, labelled(row.Label, row.expected))
+			continue
+		}
+		lines = append(lines, labelled("missing", row.expected), labelled("unexpected", row.actual))
+		comparison := row.Comparison()
+		for _, cell := range comparison.Cells {
+			if cell.Differs {
+				lines = append(lines, fmt.Sprintf("  %s: expected %s, got %s%s", cell.Path, cell.Expected, cell.Actual, cell.Where))
+			}
+		}
+		if comparison.Note != "" {
+			lines = append(lines, "  "+comparison.Note)
+		}
+	}
+	return append(lines, e.Notes...)
+}
+
+func labelled(label string, row json.RawMessage) string {
+	return fmt.Sprintf("%-11s %s", label, abridged(show(row)))
+}
+
+// Pair finds, for each missing row, the index of the unexpected row that it most likely became, or -1.
 // With a key, that is one with the same key. Without, it is the only one, or else one that shares at least half of its columns.
-func pair(missing, unexpected []json.RawMessage, key []string) []int {
+func Pair(missing, unexpected []json.RawMessage, key []string) []int {
 	type candidate struct{ missing, unexpected, distance int }
 	var candidates []candidate
 	others := make([]object, len(unexpected))
@@ -85,24 +132,54 @@ func pair(missing, unexpected []json.RawMessage, key []string) []int {
 	return partners
 }
 
-func explain(expected, actual json.RawMessage) []string {
-	found := differences("", expected, actual)
-	if len(found) == 0 {
-		return []string{"  these print alike: they differ in their place in the order, or one has JSON null where the other has NULL"}
-	}
-	var lines []string
-	for _, each := range found[:min(len(found), maxShownDifferences)] {
-		line := fmt.Sprintf("  %s: expected %s, got %s", each.path, abridged(show(each.expected)), abridged(show(each.actual)))
-		want, wantText := stringOf(each.expected)
-		if got, gotText := stringOf(each.actual); wantText && gotText {
-			line += firstDifference(want, got)
+// A comparison is two paired rows, column by column.
+type comparison struct {
+	Cells []cell
+	// Alike counts the equal columns that are left out of Cells.
+	Alike int
+	Note  string
+}
+
+// A cell is what two paired rows hold at one path.
+type cell struct {
+	Path, Expected, Actual string
+	Differs                bool
+	// Where points into two strings, if the eye could miss their difference. It begins with a space.
+	Where string
+}
+
+// Comparison lists the first equal columns, which tell the row, and the innermost places that differ.
+func (c rowChange) Comparison() (result comparison) {
+	alike, differing := 0, 0
+	for _, column := range matchMembers(objectOf(c.expected), objectOf(c.actual)) {
+		found := differences(column.path, column.expected, column.actual)
+		if len(found) == 0 {
+			if alike++; alike <= maxShownAlike {
+				result.Cells = append(result.Cells, column.cell(false))
+			}
 		}
-		lines = append(lines, line)
+		for _, each := range found {
+			if differing++; differing <= maxShownDifferences {
+				result.Cells = append(result.Cells, each.cell(true))
+			}
+		}
 	}
-	if more := len(found) - len(lines); more > 0 {
-		lines = append(lines, fmt.Sprintf("  and %d more differences", more))
+	result.Alike = max(alike-maxShownAlike, 0)
+	if differing == 0 {
+		result.Note = "these print alike: they differ in their place in the order, or one has JSON null where the other has NULL"
+	} else if differing > maxShownDifferences {
+		result.Note = fmt.Sprintf("and %d more differences", differing-maxShownDifferences)
 	}
-	return lines
+	return result
+}
+
+func (c counterpart) cell(differs bool) cell {
+	result := cell{Path: c.path, Expected: abridged(show(c.expected)), Actual: abridged(show(c.actual)), Differs: differs}
+	want, wantText := stringOf(c.expected)
+	if got, gotText := stringOf(c.actual); differs && wantText && gotText {
+		result.Where = firstDifference(want, got)
+	}
+	return result
 }
 
 // A counterpart is the two values at one path. Either may be absent.

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bufio"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -16,6 +15,8 @@ type Options struct {
 	FailOn FailOn
 	// Verbose makes the text list the verdicts that pass, too.
 	Verbose bool
+	// Colour lets the text use a terminal's colours.
+	Colour bool
 }
 
 // A Format prints a report.
@@ -23,7 +24,7 @@ type Format func(io.Writer, *Report, Options) error
 
 // Formats returns the formats by name.
 func Formats() map[string]Format {
-	return map[string]Format{"text": writeText, "json": writeJSON, "junit": writeJUnit, "html": writeHTML, "lcov": writeLCOV}
+	return map[string]Format{"text": writeText, "json": writeJSON, "junit": writeJUnit, "html": writeHTML, "lcov": writeLCOV, "github": writeGitHub, "markdown": writeMarkdown}
 }
 
 func writeJSON(w io.Writer, report *Report, _ Options) error {
@@ -62,36 +63,4 @@ func (v Verdict) Place() string {
 		return ""
 	}
 	return fmt.Sprintf("%s:%d", v.File, v.Line)
-}
-
-// writeText gives a line to each suite, then explains every verdict but a pass, then sums up.
-func writeText(w io.Writer, report *Report, options Options) error {
-	out := bufio.NewWriter(w)
-	for _, suite := range report.suites() {
-		outcome := (&Report{Totals: suite.Totals, Cases: suite.Cases}).Outcome(options.FailOn)
-		fmt.Fprintf(out, "%-5s %s: %s\n", [...]string{Green: "ok", Red: "FAIL", Undecided: "?"}[outcome], Visible(suite.Name), suite.Totals)
-		for _, verdict := range suite.Cases {
-			if options.Verbose {
-				fmt.Fprintf(out, "      %-5s %s\n", verdict.Status, Visible(verdict.Name))
-			}
-		}
-	}
-	for _, verdict := range report.Cases {
-		if verdict.Status == Pass {
-			continue
-		}
-		fmt.Fprintf(out, "\n%s %s\n", strings.ToUpper(string(verdict.Status)), Visible(verdict.FullName()))
-		for _, line := range append([]string{Visible(verdict.Place())}, verdict.Details()...) {
-			if line != "" {
-				fmt.Fprintf(out, "    %s\n", line)
-			}
-		}
-	}
-	report.Coverage.writeText(out)
-	fmt.Fprintln(out)
-	for _, link := range report.Jobs {
-		fmt.Fprintln(out, "job", Visible(link))
-	}
-	fmt.Fprintln(out, report.Summary())
-	return out.Flush()
 }

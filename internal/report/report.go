@@ -86,6 +86,9 @@ type Verdict struct {
 	Line int    `json:"line"`
 	// Key is the columns that pair rows in a diff.
 	Key []string `json:"-"`
+	// Outline and History are for the page, and may be empty. The examples of a case share their Outline.
+	Outline *Outline  `json:"-"`
+	History []PastRun `json:"-"`
 
 	// members is the entry as it was read, with the keys that are not named above.
 	members object
@@ -179,3 +182,6 @@ func (r *Report) suites() []suiteVerdicts {
 	}
 	return suites
 }
+
+// Member returns a key of the entry as it was read, or nil.
+func (v Verdict) Member(name string) json.RawMessage { return at(v.members.json(), name) }

@@ -49,7 +49,8 @@ unexpected  {a: 'x ', b: 'cаt', c: 'a\u00a0b', d: '\n'}
 missing     {z: [{v: {n: 0.6}}], l: []}
 unexpected  {z: [{v: {n: 0.6000000000000001}}], l: [1]}
   z[0].v.n: expected 0.6, got 0.6000000000000001
-  l: expected [], got [1]`},
+  l: expected [], got [1]
+hint: numbers are nearly right; if that is close enough, add compare: {tolerance: 1e-15}`},
 		{name: "nearest rows pair up", verdict: `"missing": [{"id":1,"v":1},{"id":7,"v":7}], "unexpected": [{"id":9,"v":9},{"id":1,"v":2}], "missing_count": 5, "unexpected_count": 2`, want: `
 missing     {id: 1, v: 1}
 unexpected  {id: 1, v: 2}
@@ -161,7 +162,7 @@ func TestJUnit(t *testing.T) {
 }
 
 func TestHTMLKeepsNamesAsText(t *testing.T) {
-	if got := printed(t, "html", sample(t), Options{}); strings.Contains(got, "<script>") || !strings.Contains(got, "&lt;script&gt;") || !strings.Contains(got, "z: 1.10") {
+	if got := printed(t, "html", sample(t), Options{}); strings.Count(got, "<script>") != 1 || !strings.Contains(got, "&lt;script&gt;") || !strings.Contains(got, "z: 1.10") {
 		t.Errorf("got %s", got)
 	}
 }

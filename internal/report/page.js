@@ -1,0 +1,30 @@
+"use strict";
+const filter = document.getElementById("filter");
+
+// Shows the verdicts that have a ticked status and the sought text in their names.
+function applyFilter() {
+  const statuses = [...filter.querySelectorAll(":checked")].map((box) => box.value);
+  const sought = filter.querySelector("[type=search]").value.toLowerCase();
+  for (const suite of document.querySelectorAll(".suite")) {
+    for (const verdict of suite.querySelectorAll(".verdict")) {
+      verdict.hidden = !statuses.includes(verdict.dataset.status) || !verdict.dataset.name.toLowerCase().includes(sought);
+    }
+    suite.hidden = !suite.querySelector(".verdict:not([hidden])");
+    suite.open ||= sought !== "";
+  }
+  document.getElementById("nothing").hidden = !!document.querySelector(".suite:not([hidden])");
+}
+
+// Copies in the outline or the listing that an opened element stands for.
+function fill(details) {
+  for (const kind of ["outline", "listing"]) {
+    if (kind in details.dataset) {
+      details.append(document.getElementById(kind + details.dataset[kind]).content.cloneNode(true));
+      delete details.dataset[kind];
+    }
+  }
+}
+
+filter.addEventListener("input", applyFilter);
+document.addEventListener("toggle", (event) => fill(event.target), true);
+document.querySelectorAll("details[open]").forEach(fill);
