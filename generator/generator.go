@@ -37,6 +37,8 @@ type Options struct {
 	Shuffle uint64
 	// Parts asks for at least this many scripts, to run side by side, where there is enough work for them.
 	Parts int
+	// Whole adds to each failed comparison "whole": {"actual": ROWS, "expected": ROWS}, with every row, or null past MaxWholeBytes.
+	Whole bool
 	// History, as [PROJECT.]DATASET.TABLE, asks for each run's verdicts to be kept in that table, with the view TABLE_latest over it.
 	History string
 }
@@ -70,7 +72,24 @@ type Verdict struct {
 	Pos         suite.Pos
 	// Key is the columns that pair rows in a diff.
 	Key []string
+	// Expectations are what it compares rows with.
+	Expectations []Expectation
 }
+
+// Expectation is something written in a suite that a verdict compares rows with.
+type Expectation = plan.Expectation
+
+// The forms in which an Expectation is written.
+const (
+	InlineRows = plan.InlineRows
+	FileRows   = plan.FileRows
+	QueryRows  = plan.QueryRows
+	OneRow     = plan.OneRow
+	OneValue   = plan.OneValue
+)
+
+// MaxWholeBytes bounds the rows of both sides of a comparison, as JSON, that Options.Whole reports.
+const MaxWholeBytes = layout.MostWholeBytes
 
 // Generate renders the suites. Mistakes in them are returned all together, as suite.Problems.
 func Generate(suites []*suite.Suite, options Options) (*Output, error) {
@@ -85,7 +104,7 @@ func Generate(suites []*suite.Suite, options Options) (*Output, error) {
 	history, env := historyOf(suites, options.History)
 	scripts, err := layout.Render(planner, layout.Options{
 		Raise: !options.NoRaise, FailOnSkip: options.FailOnSkip, FailOnWarn: options.FailOnWarn,
-		Procedure: options.Procedure, Templates: options.Templates, Parts: options.Parts,
+		Procedure: options.Procedure, Templates: options.Templates, Parts: options.Parts, Whole: options.Whole,
 		History: history, Env: env,
 	})
 	if err != nil {

@@ -23,6 +23,7 @@ type decoder struct {
 type findings struct {
 	problems Problems
 	files    []string
+	searches []Search
 	// lost is set when a whole file or table could not be read.
 	lost bool
 }
@@ -30,6 +31,7 @@ type findings struct {
 func (f *findings) add(other findings) {
 	f.problems = append(f.problems, other.problems...)
 	f.files = append(f.files, other.files...)
+	f.searches = append(f.searches, other.searches...)
 	f.lost = f.lost || other.lost
 }
 

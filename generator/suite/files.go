@@ -16,6 +16,7 @@ import (
 
 // A fileCache holds what one Load has read, so that suites share it. Its zero value is ready.
 type fileCache struct {
+	overlay   map[string]string
 	texts     memo[string]
 	rows      memo[*Data]
 	schemas   memo[*Data]
@@ -68,8 +69,11 @@ func (d *decoder) lose(problems Problems) bool {
 func (d *decoder) read(path string, from Pos) (text string, ok bool) {
 	ok = d.sound(func() {
 		text = d.cache.texts.get(d, path, from, func(d *decoder) string {
-			text, problems := ReadText(path, from)
 			d.files = append(d.files, path)
+			if text, overlaid := d.cache.overlay[path]; overlaid {
+				return text
+			}
+			text, problems := ReadText(path, from)
 			d.lose(problems)
 			return text
 		})
@@ -85,14 +89,25 @@ func resolve(path Text) string {
 	return filepath.Join(filepath.Dir(path.Pos.File), filepath.FromSlash(path.Value))
 }
 
+// A Search is a path pattern, and the folder in which it starts.
+type Search struct{ Folder, Pattern string }
+
+// Matches returns the files that the pattern matches now, in order, by their paths from the folder.
+func (s Search) Matches() ([]string, error) {
+	matches, err := doublestar.Glob(os.DirFS(s.Folder), s.Pattern, doublestar.WithFilesOnly(), doublestar.WithNoFollow(), doublestar.WithFailOnIOErrors())
+	slices.Sort(matches)
+	return matches, err
+}
+
 // glob returns the folder in which a pattern starts, and the files that it matches below it, in order.
 func (d *decoder) glob(pattern Text) (folder string, matches []string) {
 	base, rest := doublestar.SplitPattern(filepath.ToSlash(pattern.Value))
 	folder = resolve(Text{base, pattern.Pos})
+	search := Search{folder, rest}
+	d.searches = append(d.searches, search)
 	var err error
 	matches = d.cache.globs.get(d, filepath.Join(folder, rest), pattern.Pos, func(*decoder) []string {
-		matches, err = doublestar.Glob(os.DirFS(folder), rest, doublestar.WithFilesOnly(), doublestar.WithNoFollow(), doublestar.WithFailOnIOErrors())
-		slices.Sort(matches)
+		matches, err = search.Matches()
 		return matches
 	})
 	if err != nil {

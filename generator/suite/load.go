@@ -18,6 +18,8 @@ type Options struct {
 	Project, Location string
 	// Vars are template values, as ParseVar returns them.
 	Vars []Field
+	// Overlay holds text to read in place of files, by their paths as positions give them.
+	Overlay map[string]string
 
 	placeOnly bool
 }
@@ -44,7 +46,7 @@ func ParseVar(assignment string) (Field, error) {
 // look for further mistakes in them: they lack each broken case or check, and all of them if a shared file is broken.
 func Load(paths []string, options Options) ([]*Suite, error) {
 	files, problems := Find(paths)
-	cache := &fileCache{}
+	cache := &fileCache{overlay: options.Overlay}
 	var suites []*Suite
 	for _, path := range files {
 		d := &decoder{cache: cache}
@@ -152,6 +154,7 @@ func (d *decoder) suite(path, text string, options Options) *Suite {
 		suite.Cases, suite.Checks = nil, nil
 	}
 	suite.Files = slices.Compact(slices.Sorted(slices.Values(append(d.files, path))))
+	suite.Searches = d.searches
 	return suite
 }
 

@@ -33,6 +33,8 @@ type Suite struct {
 	Cases   []*Case
 	Checks  []*Check
 	Files   []string // every file that was read for this suite, itself included
+	// Searches are the patterns by which it found files.
+	Searches []Search
 }
 
 // Table is table data under a name.

@@ -25,6 +25,8 @@ type casesData struct {
 	MostBatches, Room int
 	// Tolerant is set if floats are compared within a tolerance.
 	Tolerant bool
+	// WholeBytes, unless it is 0, is the room for all the rows of a failed comparison.
+	WholeBytes int
 	// Rules is set if the rules of a check or a case are judged.
 	Rules bool
 	// Setup is statements that must come before any temp function, as CREATE VIEW must.
@@ -40,6 +42,9 @@ type batch struct {
 
 func (r *renderer) cases(units []*rendered, room int) *casesData {
 	data := &casesData{Functions: functionsOf(units), Room: room}
+	if r.Whole {
+		data.WholeBytes = MostWholeBytes
+	}
 	weight := batchWeight
 	for _, unit := range units {
 		data.Tolerant = data.Tolerant || strings.Contains(unit.Part, "bqproof_near(") || strings.Contains(unit.Statements, "bqproof_near(")

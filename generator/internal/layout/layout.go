@@ -21,6 +21,8 @@ const (
 	mostVerdicts  = 20_000
 	// mostDetailBytes is the room for messages and sample rows in one report.
 	mostDetailBytes = 400_000
+	// MostWholeBytes is what is left of that room for all the rows of one comparison, beside its samples.
+	MostWholeBytes = 300_000
 	// leastPartBytes is the least work that is worth a script of its own, when parts are asked for.
 	leastPartBytes = 40_000
 )
@@ -32,6 +34,7 @@ type Options struct {
 	Procedure              string
 	Templates              fs.FS
 	Parts                  int
+	Whole                  bool
 	// History is the table that keeps the verdicts, if any, and Env the environment that its rows name.
 	History, Env string
 }

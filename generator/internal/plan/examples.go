@@ -205,6 +205,7 @@ func (p *casePlanner) expectValue(w *seal.World, c call, example *suite.Example)
 	}
 	options := p.c.Compare
 	options.Ordered = false
+	p.expects(Expectation{Form: OneValue, Pos: example.Expect.Pos, Compare: options, row: row})
 	encoder := p.encoder(w, row, compare.Values, options)
 	examples.Comparison = encoder.Compare("["+encoder.Encode("_actual")+"]", "["+encoder.Encode("_expected")+"]")
 	return &Unit{Examples: examples}

@@ -19,8 +19,10 @@ type expectation struct {
 	data    *suite.Data
 	options suite.Compare
 	subject compare.Subject
-	owner   string // for messages: "the result", or a table's name
+	owner   string // for messages: theResult, or a table's name
 }
+
+const theResult = "the result"
 
 // judgement is a comparison, or the failure that is known without one.
 type judgement struct {
@@ -67,6 +69,7 @@ func (p *casePlanner) judge(w *seal.World, query *seal.Query, want expectation) 
 			}
 		}
 	}
+	p.expectsRows(want, row)
 	encoder := p.encoder(w, row, want.subject, want.options)
 	return judgement{Comparison: encoder.Compare(encoder.Array(actual), encoder.Array(expectedRows(w, row, want)))}
 }

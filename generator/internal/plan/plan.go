@@ -15,9 +15,10 @@ import (
 
 // Verdict is one verdict that is due.
 type Verdict struct {
-	Suite, Name string
-	Pos         suite.Pos
-	Key         []string
+	Suite, Name  string
+	Pos          suite.Pos
+	Key          []string
+	Expectations []Expectation
 }
 
 // Unit is the SQL for some verdicts, which stays together in one script.
@@ -133,6 +134,8 @@ type casePlanner struct {
 	// found holds the columns of compare options that some result has. It counts only once compared is set.
 	found    map[suite.Text]bool
 	compared []value.Field
+	// stepLabel opens the message of a failure in the step being planned.
+	stepLabel string
 }
 
 func (p *casePlanner) plan() {

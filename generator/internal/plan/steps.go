@@ -97,6 +97,7 @@ func (s *stepsPlanner) step(index int, step *suite.Step) Step {
 			planned.Label = fmt.Sprintf("step %d (%s): ", index+1, step.Name)
 		}
 	}
+	s.stepLabel = planned.Label
 	if s.c.ReplayBy != nil {
 		planned.Arrivals = w.Arrivals()
 	}
@@ -191,7 +192,7 @@ func (s *stepsPlanner) script(file *source.File, step *suite.Step, planned *Step
 	script := w.Script(file, seal.Observer{Variable: outcomeVariable, Judge: func(query *seal.Query) string {
 		before := len(w.Problems)
 		if step.Expect != nil {
-			last = s.judge(w, query, expectation{step.Expect, step.Compare, s.subject, "the result"})
+			last = s.judge(w, query, expectation{step.Expect, step.Compare, s.subject, theResult})
 		}
 		if len(w.Problems) == before {
 			fits = true
