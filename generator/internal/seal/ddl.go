@@ -13,6 +13,7 @@ import (
 // create seals a CREATE. Views and routines are inlined or declared where they are used, so nothing is left of theirs.
 func (s *scriptSealer) create(definition *source.Definition) string {
 	defer s.forget()
+	delete(s.doubtful, definition)
 	switch definition.Kind {
 	case source.Table:
 		return s.createTable(definition)
@@ -21,6 +22,7 @@ func (s *scriptSealer) create(definition *source.Definition) string {
 	default:
 		s.createRoutine(definition)
 	}
+	s.defined = append(s.defined, definition)
 	return ""
 }
 

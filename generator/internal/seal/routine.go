@@ -85,11 +85,10 @@ func (w *World) routine(name string, pos suite.Pos) *routine {
 
 func (w *World) typeRoutine(definition *source.Definition) *routine {
 	r := &routine{definition: definition, standing: broken}
-	if w.open[definition] {
+	if !w.enter(definition) {
 		w.fail(definition.Pos(), fmt.Errorf("%s calls itself, which BigQuery does not allow", definition.Name))
 		return r
 	}
-	w.open[definition] = true
 	defer delete(w.open, definition)
 
 	node := definition.Node

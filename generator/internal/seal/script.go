@@ -38,7 +38,9 @@ type run struct {
 	// conditional counts the branches and loops around the statement at hand.
 	conditional int
 	statements  int
-	lastQuery   *Query
+	// defined holds the views and routines that the script has created so far.
+	defined   []*source.Definition
+	lastQuery *Query
 }
 
 // scriptSealer seals a script, a procedure's body, or the text of EXECUTE IMMEDIATE.
@@ -173,7 +175,7 @@ var conditionTypes = map[syntax.Kind]*value.Type{
 }
 
 func (s *scriptSealer) list(list *syntax.Node) {
-	variables := s.around.variables
+	variables, defined := s.around.variables, len(s.defined)
 	for i, statement := range list.Children {
 		span, sql := statement.Span, s.statement(statement)
 		if sql == "" { // its semicolon goes too
@@ -184,6 +186,12 @@ func (s *scriptSealer) list(list *syntax.Node) {
 		s.patch.Overwrite(span, sql)
 	}
 	s.around.variables = variables
+	if list.Parent.Kind != "BeginEndBlock" || list.Parent.Child("ExceptionHandlerList") != nil {
+		for _, definition := range s.defined[defined:] {
+			s.doubtful.set(definition, true)
+			s.forget()
+		}
+	}
 }
 
 func (s *scriptSealer) expression(node *syntax.Node, target *value.Type) *value.Type {

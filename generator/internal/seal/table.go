@@ -132,11 +132,10 @@ func (w *World) wildcardTable(name string, pos suite.Pos) *table {
 func (w *World) compute(t *table) {
 	definition := t.definition
 	t.shape, t.standing = nil, broken
-	if w.open[definition] {
+	if !w.enter(definition) {
 		w.fail(definition.Pos(), fmt.Errorf("%s depends on itself", definition.Name))
 		return
 	}
-	w.open[definition] = true
 	defer delete(w.open, definition)
 
 	p := w.definitionPiece(definition)

@@ -74,6 +74,9 @@ type World struct {
 	madeHere  names.Index[*madeRoutine] // routines that the script created
 	tableList []*table                  // every temp table
 
+	// doubtful holds the views and routines that were created in statements that may not have run.
+	doubtful memo[*source.Definition, bool]
+
 	// What names resolve to, until the next step or DDL statement.
 	tablesByName, tablesByKey memo[string, *table]
 	routinesByName            memo[string, *routine]
@@ -170,6 +173,16 @@ func (w *World) need(function *Function) string {
 		w.Functions = append(w.Functions, function)
 	}
 	return function.Name
+}
+
+// enter starts work on a definition, to be ended by deleting it from open. It reports false if that is under way already.
+func (w *World) enter(definition *source.Definition) bool {
+	if w.doubtful[definition] {
+		w.Refuse(definition.Pos(), "%s is used outside the branch, loop or guarded block that creates it", definition.Name)
+	}
+	entered := !w.open[definition]
+	w.open[definition] = true
+	return entered
 }
 
 // pick returns the one entry that a name means, or the zero value.

@@ -77,6 +77,8 @@ cases:
   - {name: an open transaction, sql: BEGIN TRANSACTION; INSERT d.log VALUES (1), given: *log, expect_tables: {d.log: []}}
   - {name: tables after an error, sql: INSERT d.log VALUES (1); RAISE USING MESSAGE = 'stop', error: stop, expect_tables: {d.log: []}, description: fail}
   - {name: a handler, sql: BEGIN SELECT 1 / 0 AS a; EXCEPTION WHEN ERROR THEN SELECT 2.0 AS a; END, expect: [{a: 2}]}
+  - {name: created in a branch, sql: IF TRUE THEN CREATE TEMP FUNCTION f() AS (1); SELECT f() AS n; END IF, expect: [{n: 1}]}
+  - {name: used outside its branch, sql: IF FALSE THEN CREATE VIEW d.v AS SELECT 1 AS n; END IF; SELECT * FROM d.v, expect: [{n: 1}], description: unsupported}
   - {name: a misplaced DECLARE, sql: SELECT 1; DECLARE x INT64, expect: ok, description: "error: scripts.test.yaml:"}
   - {name: a stray BREAK, sql: BREAK, expect: ok, description: error}
   - {name: an undeclared variable, sql: SET bqproof_verdicts = NULL, expect: ok, description: error}
