@@ -134,6 +134,8 @@ func (a *analysis) options() *gs.AnalyzerOptions {
 	}
 	options := newOptions(language())
 	check(options.SetFoldLiteralCast(a.folds()))
+	// Unfolded and dropped, CAST(0.5 AS FLOAT64) would leave a literal that can still become a NUMERIC.
+	check(options.SetPreserveUnnecessaryCast(!a.folds()))
 	if positional {
 		check(options.SetParameterMode(gs.ParameterModeParameterPositional))
 		for _, t := range a.scope.Positional {
