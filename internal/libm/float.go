@@ -47,6 +47,13 @@ func Ln(x float64) float64 {
 	return wideLn(x).high
 }
 
+func Log10(x float64) float64 {
+	if x <= 0 || !IsFinite(x) {
+		return math.Log(x)
+	}
+	return wideLn(x).over(wideLn(10)).high
+}
+
 func Pow(x, y float64) float64 {
 	rough := math.Pow(x, y)
 	if y == 2 {

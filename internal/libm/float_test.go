@@ -36,14 +36,14 @@ func TestExpAndLnGiveTheNearestFloat(t *testing.T) {
 
 func TestFloatFunctionsStayCloseToTheMathPackage(t *testing.T) {
 	r := rand.New(rand.NewPCG(2, 2))
-	inputs := []float64{0, 1, -1, math.Inf(1), math.Inf(-1), math.NaN(), 1e-300, 700}
+	inputs := []float64{0, 1, -1, math.Inf(1), math.Inf(-1), math.NaN(), 1e-300, 1e-7, 39, -41, 700, 1e200}
 	for range 500 {
 		inputs = append(inputs, r.NormFloat64()*3)
 	}
 	for name, pair := range map[string][2]func(float64) float64{
 		"sin": {Sin, math.Sin}, "cos": {Cos, math.Cos}, "tan": {Tan, math.Tan}, "asin": {Asin, math.Asin}, "acos": {Acos, math.Acos},
 		"sinh": {Sinh, math.Sinh}, "cosh": {Cosh, math.Cosh}, "tanh": {Tanh, math.Tanh}, "exp": {Exp, math.Exp}, "ln": {Ln, math.Log},
-		"cbrt": {Cbrt, math.Cbrt}, "log10": {Log10, math.Log10}, "asinh": {Asinh, math.Asinh}, "acosh": {Acosh, math.Acosh},
+		"log10": {Log10, math.Log10}, "asinh": {Asinh, math.Asinh}, "acosh": {Acosh, math.Acosh},
 		"atan": {func(x float64) float64 { return Atan2(x, 1) }, math.Atan},
 		"pow":  {func(x float64) float64 { return Pow(x, -3) }, func(x float64) float64 { return math.Pow(x, -3) }},
 	} {

@@ -57,7 +57,7 @@ func decimalSqrt(c *apd.ErrDecimal, result, x, _ *apd.Decimal) error {
 
 func decimalCbrt(c *apd.ErrDecimal, result, x, _ *apd.Decimal) error {
 	if !x.IsZero() {
-		c.Exp(result, c.Quo(result, c.Ln(result, c.Abs(result, x)), apd.New(3, 0)))
+		c.Round(result, exp(c.Quo(result, ln(c.Abs(result, x)), apd.New(3, 0))))
 		result.Negative = x.Negative
 	}
 	return nil
@@ -78,7 +78,7 @@ func beyondRange(result, x *apd.Decimal) bool {
 
 func decimalExp(c *apd.ErrDecimal, result, x, _ *apd.Decimal) error {
 	if !beyondRange(result, x) {
-		c.Exp(result, x)
+		c.Round(result, exp(x))
 	}
 	return nil
 }
@@ -90,15 +90,15 @@ func decimalLog(c *apd.ErrDecimal, result, x, base *apd.Decimal) error {
 	if x.Sign() <= 0 {
 		return errors.New("$NAME is undefined for zero or negative value")
 	}
-	if c.Ln(result, x); base != nil {
-		c.Quo(result, result, c.Ln(new(apd.Decimal), base))
+	if c.Round(result, ln(x)); base != nil {
+		c.Quo(result, result, ln(base))
 	}
 	return nil
 }
 
 func decimalLog10(c *apd.ErrDecimal, result, x, _ *apd.Decimal) error {
 	err := decimalLog(c, result, x, nil)
-	c.Quo(result, result, c.Ln(new(apd.Decimal), apd.New(10, 0)))
+	c.Quo(result, result, ln(apd.New(10, 0)))
 	return err
 }
 
@@ -118,8 +118,8 @@ func decimalPow(c *apd.ErrDecimal, result, x, y *apd.Decimal) error {
 	size := c.Abs(new(apd.Decimal), x)
 	if n, err := y.Int64(); err == nil && -100 < n && n < 100 {
 		c.Pow(result, size, y) // By multiplying, which is quick and keeps an exact half exact.
-	} else if exponent := c.Mul(size, y, c.Ln(size, size)); !beyondRange(result, exponent) {
-		c.Exp(result, exponent)
+	} else if exponent := c.Mul(size, y, ln(size)); !beyondRange(result, exponent) {
+		c.Round(result, exp(exponent))
 	}
 	result.Negative = x.Negative && y.Exponent == 0 && y.Coeff.Bit(0) == 1
 	return nil

@@ -11,10 +11,10 @@ import (
 
 	"github.com/cockroachdb/apd/v3"
 
+	"github.com/bqproof/bqproof/internal/collation"
 	"github.com/bqproof/bqproof/internal/engine/fn"
 	"github.com/bqproof/bqproof/internal/engine/functions/operators"
 	"github.com/bqproof/bqproof/internal/libm"
-	"github.com/bqproof/bqproof/internal/sqlerr"
 	"github.com/bqproof/bqproof/internal/value"
 )
 
@@ -42,7 +42,7 @@ func Family() fn.Family {
 		{Name: "ceiling", Bind: ceiling},
 
 		{Name: "sqrt", Bind: byKind(fn.Always(sqrt), decimal(decimalSqrt))},
-		{Name: "cbrt", Bind: byKind(unary(libm.Cbrt), decimal(decimalCbrt))},
+		{Name: "cbrt", Bind: byKind(unary(math.Cbrt), decimal(decimalCbrt))},
 		{Name: "pow", Bind: power},
 		{Name: "power", Bind: power},
 		{Name: "exp", Bind: byKind(unary(libm.Exp), decimal(decimalExp))},
@@ -213,14 +213,22 @@ func mod(_ *fn.Env, args []value.Value) (value.Value, error) {
 }
 
 func bindRangeBucket(call fn.Call) (fn.Body, error) {
-	if call.Collation != "" {
-		return nil, sqlerr.Unsupportedf("RANGE_BUCKET with a collation")
+	if call.Collation == "" {
+		return func(_ *fn.Env, args []value.Value) (value.Value, error) { return rangeBucket(args[0], args[1].Items()) }, nil
 	}
-	return rangeBucket, nil
+	key, err := collation.Key(call.Collation)
+	return func(_ *fn.Env, args []value.Value) (value.Value, error) {
+		keys := slices.Concat(args[:1], args[1].Items())
+		for i, text := range keys {
+			if !text.IsNull() {
+				keys[i] = value.NewString(key(text.Str()))
+			}
+		}
+		return rangeBucket(keys[0], keys[1:])
+	}, err
 }
 
-func rangeBucket(_ *fn.Env, args []value.Value) (value.Value, error) {
-	point, boundaries := args[0], args[1].Items()
+func rangeBucket(point value.Value, boundaries []value.Value) (value.Value, error) {
 	if !value.Equals(point, point).Bool() { // NaN
 		return value.Value{}, nil
 	}
