@@ -96,22 +96,21 @@ func (o operand) readsNone(cells []*cell) bool {
 	return !slices.ContainsFunc(o.inputs, func(c *cell) bool { return slices.Contains(cells, c) })
 }
 
-func (p *planner) filter(s *ir.FilterScan, next step, hints []equality) step {
+func (p *planner) filter(s *ir.FilterScan, held *sieve, next step, hints []equality) step {
 	condition := p.condition(s.Condition)
 	if _, number := unmarked(s.Condition); number != 0 {
 		hints = nil
 	}
-	keep := func() error {
+	input := p.source(s.Input, slices.Concat(hints, condition.equalities)...)
+	if p.repeats == 0 || !slices.ContainsFunc(condition.equalities, func(e equality) bool { return !e.weak }) {
+		return p.sift(held, input, condition.test, next)
+	}
+	return p.correlated(input, condition.equalities, func() error {
 		if passed, err := condition.test.holds(); !passed {
 			return err
 		}
 		return next()
-	}
-	input := p.source(s.Input, slices.Concat(hints, condition.equalities)...)
-	if p.repeats == 0 || !slices.ContainsFunc(condition.equalities, func(e equality) bool { return !e.weak }) {
-		return input(keep)
-	}
-	return p.correlated(input, condition.equalities, keep)
+	})
 }
 
 // correlated plans the input of a filter that may run once for each outer row.

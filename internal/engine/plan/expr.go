@@ -48,7 +48,7 @@ func (p *planner) expr(e ir.Expr) expr {
 
 func constant(v value.Value) expr { return func() (value.Value, error) { return v, nil } }
 
-func (c *cell) get() (value.Value, error) { return c.value, nil }
+func (c *cell) get() (value.Value, error) { return c.value, c.fault }
 
 // exprs plans sibling expressions. If some vary from row to row, the others are computed only once.
 func (p *planner) exprs(list []ir.Expr) []expr {

@@ -190,7 +190,7 @@ func (p *planner) userTableFunction(s *ir.TableFunctionScan, to outlets, next st
 		}
 	}
 	var run step
-	p.within(body, func() { run = p.feed(*s.Function.Query, to, next) })
+	p.within(body, func() { run = p.feed(*s.Function.Query, to, nil, next) })
 	var scalars assignments
 	for _, o := range p.arguments(body, len(s.Args)) {
 		scalars = append(scalars, assignment{o.cell, p.expr(s.Args[o.index].Scalar)})

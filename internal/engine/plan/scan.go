@@ -11,15 +11,17 @@ import (
 
 // scan plans a scan that calls next for each row. The hints are equalities that the consumer will demand of those rows.
 func (p *planner) scan(scan ir.Scan, next step, hints ...equality) step {
+	held := p.sieve
+	p.sieve = nil
 	switch s := scan.(type) {
 	case nil, *ir.SingleRow:
 		return next
 	case *ir.TableScan:
-		return p.table(s, next)
+		return p.table(s, held, next)
 	case *ir.ProjectScan:
-		return p.project(s, next)
+		return p.project(s, held, next)
 	case *ir.FilterScan:
-		return p.filter(s, next, hints)
+		return p.filter(s, held, next, hints)
 	case *ir.JoinScan:
 		return p.joinScan(s, next, hints)
 	case *ir.UnnestScan:
@@ -35,11 +37,11 @@ func (p *planner) scan(scan ir.Scan, next step, hints ...equality) step {
 	case *ir.SampleScan:
 		return p.sample(s, next)
 	case *ir.SetScan:
-		return p.setOperation(s, next)
+		return p.setOperation(s, held, next)
 	case *ir.WithScan:
-		return p.with(s, next)
+		return p.with(s, held, next)
 	case *ir.CTEScan:
-		return p.readShared(p.ctes[s.CTE], s.Columns, next)
+		return p.readShared(p.ctes[s.CTE], s.Columns, held, next)
 	case *ir.RecursiveScan:
 		return p.recursive(s, next)
 	case *ir.RecursiveRefScan:
@@ -49,9 +51,9 @@ func (p *planner) scan(scan ir.Scan, next step, hints ...equality) step {
 	case *ir.MatchScan:
 		return p.matchScan(s, next)
 	case *ir.MarkedScan:
-		return p.markedScan(s, next)
+		return p.markedScan(s, held, next)
 	case *ir.ArgumentScan:
-		return p.readShared(p.scope.tables[s.Index], s.Columns, next)
+		return p.readShared(p.scope.tables[s.Index], s.Columns, held, next)
 	}
 	p.unsupported("the scan %T", scan)
 	return nil
@@ -61,13 +63,13 @@ func (p *planner) source(scan ir.Scan, hints ...equality) source {
 	return func(next step) step { return p.scan(scan, next, hints...) }
 }
 
-func (p *planner) table(s *ir.TableScan, next step) step {
+func (p *planner) table(s *ir.TableScan, held *sieve, next step) step {
 	if s.AsOf != nil {
 		p.unsupported("FOR SYSTEM_TIME AS OF")
 	}
 	to := p.outlets(s.Columns).at(s.Indexes)
 	if s.Table.View != "" {
-		return p.view(s.Table, to, next)
+		return p.view(s.Table, to, held, next)
 	}
 	p.noteRead(s.Table, to)
 	m := p.machine
@@ -91,7 +93,7 @@ func (p *planner) noteRead(table *ir.Table, used outlets) {
 // maxViewDepth is how deep BigQuery lets views nest.
 const maxViewDepth = 16
 
-func (p *planner) view(view *ir.Table, to outlets, next step) (run step) {
+func (p *planner) view(view *ir.Table, to outlets, held *sieve, next step) (run step) {
 	if p.views++; p.views > maxViewDepth {
 		p.fail(fmt.Errorf("Too many nested views or persistent user-defined functions or possible circular reference of views or functions referenced in query. Only %d levels are allowed", maxViewDepth))
 	}
@@ -104,18 +106,24 @@ func (p *planner) view(view *ir.Table, to outlets, next step) (run step) {
 		p.fail(err)
 		return nil
 	}
-	p.within(newScope(), func() { run = p.feed(query, to, next) })
+	p.within(newScope(), func() { run = p.feed(query, to, held, next) })
 	return run
 }
 
-func (p *planner) project(s *ir.ProjectScan, next step) step {
-	columns := p.assignments(s.Exprs)
+func (p *planner) project(s *ir.ProjectScan, held *sieve, next step) step {
+	columns, input, env := p.assignments(s.Exprs), p.sifted(held, p.source(s.Input)), &p.machine.Env
 	if len(columns) == 0 {
-		return p.scan(s.Input, next)
+		return input(next)
 	}
-	return p.scan(s.Input, func() error {
-		if err := columns.run(); err != nil {
-			return err
+	return input(func() (err error) {
+		for _, a := range columns {
+			if a.cell.value, err = a.expr(); err == nil {
+				continue
+			}
+			if held == nil || !isDataError(env, err) {
+				return err
+			}
+			held.hold(a.cell, err)
 		}
 		return next()
 	})

@@ -5,12 +5,12 @@ import (
 	"github.com/bqproof/bqproof/internal/value"
 )
 
-func (p *planner) setOperation(s *ir.SetScan, next step) step {
+func (p *planner) setOperation(s *ir.SetScan, held *sieve, next step) step {
 	to := p.outlets(s.Columns)
 	if s.Operator == ir.UnionAll {
 		inputs := make([]step, len(s.Inputs))
 		for i, input := range s.Inputs {
-			inputs[i] = p.feed(input, to, next)
+			inputs[i] = p.feed(input, to, held, next)
 		}
 		return sequence(inputs)
 	}

@@ -19,19 +19,20 @@ type shared struct {
 
 type reader struct {
 	to       outlets
+	held     *sieve
 	next     step
 	run      step
 	times    int
 	repeated bool
 }
 
-func (p *planner) readShared(from *shared, columns []ir.Column, next step) step {
+func (p *planner) readShared(from *shared, columns []ir.Column, held *sieve, next step) step {
 	if from == nil {
 		p.fail(sqlerr.Internalf("a CTE or table argument is read outside its scope"))
 		return nil
 	}
 	p.read(from.version)
-	r := &reader{to: p.outlets(columns), next: next, times: p.times, repeated: p.repeats > from.repeats}
+	r := &reader{to: p.outlets(columns), held: held, next: next, times: p.times, repeated: p.repeats > from.repeats}
 	from.readers = append(from.readers, r)
 	return func() error { return r.run() }
 }
@@ -48,7 +49,7 @@ func (p *planner) supply(table *shared, query ir.Query) {
 	case len(table.readers) == 0:
 	case len(table.readers) == 1 && !table.readers[0].repeated:
 		r := table.readers[0]
-		r.run = p.feed(query, r.to, r.next)
+		r.run = p.feed(query, r.to, r.held, r.next)
 	default:
 		p.store(table, query)
 	}
@@ -100,7 +101,7 @@ func (p *planner) versioned(version *cell, supply func(), run step) step {
 	}
 }
 
-func (p *planner) with(s *ir.WithScan, next step) step {
+func (p *planner) with(s *ir.WithScan, held *sieve, next step) step {
 	if p.ctes == nil {
 		p.ctes = map[*ir.CTE]*shared{}
 	}
@@ -114,7 +115,7 @@ func (p *planner) with(s *ir.WithScan, next step) step {
 			p.supply(tables[i], cte.Query)
 			delete(p.ctes, cte)
 		}
-	}, p.scan(s.Body, next))
+	}, p.sifted(held, p.source(s.Body))(next))
 }
 
 // maxRounds is how often BigQuery repeats the step of a recursive CTE.
