@@ -18,9 +18,8 @@ import (
 	"github.com/bqproof/bqproof/internal/value"
 )
 
-// goja takes these settings from nowhere but the process's own variables.
+// goja takes this setting from nowhere but the process's own variables.
 func init() {
-	time.Local = time.UTC // as in BigQuery
 	// A match cannot be interrupted. One that times out reads as no match, but by then the watchdog has stopped the call.
 	regexp2.DefaultMatchTimeout = maxCallTime + 5*time.Second
 }

@@ -35,9 +35,33 @@
   const ignore = () => {};
   define(globalThis, "console", { log: ignore, info: ignore, warn: ignore, error: ignore, debug: ignore, trace: ignore, assert: ignore });
   define(Error, "captureStackTrace", ignore);
-  for (const name of ["toString", "toTimeString"]) {
-    wrap(Date.prototype, name, original => function () { return original.call(this).replace("(UTC)", "(Coordinated Universal Time)"); });
+
+  // BigQuery's local time is UTC, and goja's is that of the process.
+  const dates = Date.prototype, { toUTCString } = dates;
+  for (const part of ["FullYear", "Month", "Date", "Day", "Hours", "Minutes", "Seconds", "Milliseconds"]) {
+    define(dates, "get" + part, dates["getUTC" + part]);
+    if (part !== "Day") define(dates, "set" + part, dates["setUTC" + part]);
   }
+  define(dates, "getTimezoneOffset", function () { return isNaN(this) ? NaN : 0; });
+  const day = "$1 $3 $2 $4", time = "$5 GMT+0000 (Coordinated Universal Time)";
+  for (const [name, layout] of [["toString", `${day} ${time}`], ["toDateString", day], ["toTimeString", time]]) {
+    define(dates, name, function () { return toUTCString.call(this).replace(/(\w+), (\S+) (\S+) (\S+) (\S+) GMT/, layout); });
+  }
+  function parseDate(text) {
+    text = `${text}`;
+    const isZoned = /^([+-]\d\d)?\d{4}(-\d\d){0,2}$|(\d|\b)(z|utc?|gmt|[ecmp][sd]t)(\d|\b)|:[\d.]+\s*([ap]m\s*)?[+-]\d/i;
+    return Date.parse(isZoned.test(text.replace(/\(.*\)/, "")) ? text : text + (/\dT[\d:.]+$/i.test(text) ? "Z" : " UTC"));
+  }
+  function UTCDate(...args) {
+    if (!new.target) return String(new Date());
+    if (args.length > 1) args = [Date.UTC(...args)];
+    else if (typeof args[0] === "string" || args[0] instanceof String || Array.isArray(args[0])) args = [parseDate(args[0])];
+    return Reflect.construct(Date, args, new.target);
+  }
+  UTCDate.prototype = dates;
+  for (const [name, value] of [["name", "Date"], ["now", Date.now], ["UTC", Date.UTC], ["parse", parseDate]]) define(UTCDate, name, value);
+  define(dates, "constructor", UTCDate);
+  define(globalThis, "Date", UTCDate);
 
   // Built-ins that could take all memory in one step.
   const slot = 16;
