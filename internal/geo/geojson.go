@@ -1,6 +1,7 @@
 package geo
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -79,33 +80,78 @@ func eachJSON[T any](array []byte, use func(T)) error {
 
 // GeoJSON returns the geometry as BigQuery prints it, with vertices added to keep its planar edges near the geodesic ones.
 func (g *Geography) GeoJSON() (string, error) {
+	text, err := g.geoJSON()
+	return text + " ", cmp.Or(g.Settled(), err)
+}
+
+func jsonList(items []string) string { return "[ " + strings.Join(items, ", ") + " ]" }
+
+func jsonPoint(at Position) string { return "[" + positionText(at, ", ") + "]" }
+
+func jsonLine(positions []Position) string { return jsonList(mapped(positions, jsonPoint)) }
+
+func (g *Geography) geoJSON() (string, error) {
 	if g.Type() == collectionType {
-		return "", sqlerr.Unsupportedf("BigQuery's layout of an empty or mixed geography as GeoJSON")
-	}
-	if box, _ := Bounds(g); g.Dimension() > 0 && (box.East > 180 || max(box.North, -box.South) == 90) {
-		return "", sqlerr.Unsupportedf("GeoJSON that is cut at the antimeridian or a pole")
-	}
-	err := g.Settled()
-	list := func(items []string) string { return "[ " + strings.Join(items, ", ") + " ]" }
-	position := func(at Position) string {
-		if math.Abs(at.X) > 180 {
-			err = sqlerr.Unsupportedf("GeoJSON that is cut at the antimeridian or a pole")
+		var members []string
+		for _, part := range g.byDimension() {
+			member, err := part.geoJSON()
+			if err != nil {
+				return "", err
+			}
+			members = append(members, member)
 		}
-		return "[" + positionText(at, ", ") + "]"
+		return `{ "type": "` + collectionType + `", "geometries": ` + jsonList(members) + " }", nil
 	}
-	line := func(c chain) string {
-		var positions []Position
-		for e := range edgesOf(c) {
-			positions = tessellator().AppendProjected(e.a, e.b, positions)
+	if box, _ := Bounds(g); g.Dimension() > 0 && max(box.North, -box.South) == 90 {
+		return "", sqlerr.Unsupportedf("GeoJSON of a line or polygon that reaches a pole")
+	}
+	items := mapped(mapped(g.points, toPosition), jsonPoint)
+	for _, line := range g.lines {
+		items = append(items, mapped(line.onMap(), jsonLine)...)
+	}
+	for _, p := range g.polygons {
+		var rings []string
+		for _, ring := range p {
+			pieces := ring.closed().onMap()
+			if len(pieces) > 1 {
+				return "", sqlerr.Unsupportedf("the order in which BigQuery lists the vertices of a polygon that GeoJSON cuts at the antimeridian")
+			}
+			rings = append(rings, jsonLine(pieces[0]))
 		}
-		return list(mapped(positions, position))
+		items = append(items, jsonList(rings))
 	}
-	items := mapped(mapped(g.points, toPosition), position)
-	items = append(items, mapped(g.lines, line)...)
-	items = append(items, mapped(g.polygons, func(p polygon) string { return list(mapped(mapped(p, chain.closed), line)) })...)
-	coordinates := items[0]
+	name, coordinates := simpleTypes[g.Dimension()], items[0]
 	if len(items) > 1 {
-		coordinates = list(items)
+		name, coordinates = "Multi"+name, jsonList(items)
 	}
-	return `{ "type": "` + g.Type() + `", "coordinates": ` + coordinates + " } ", err
+	return `{ "type": "` + name + `", "coordinates": ` + coordinates + " }", nil
+}
+
+// onMap returns a line's straight edges on the map, cut where it crosses the antimeridian as RFC 7946 asks.
+func (c chain) onMap() (pieces [][]Position) {
+	var unwrapped []Position // whose longitudes run on past 180
+	for e := range edgesOf(c) {
+		unwrapped = tessellator().AppendProjected(e.a, e.b, unwrapped)
+	}
+	lastShift := math.NaN()
+	draw := func(from, to Position) {
+		shift := Position{X: 360 * math.Round((from.X+to.X)/720)}
+		if math.Abs(from.X) == 180 && from.X == to.X {
+			shift.X = 0
+		}
+		if shift.X != lastShift {
+			pieces, lastShift = append(pieces, []Position{from.Sub(shift)}), shift.X
+		}
+		pieces[len(pieces)-1] = append(pieces[len(pieces)-1], to.Sub(shift))
+	}
+	for i, to := range unwrapped[1:] {
+		from := unwrapped[i]
+		if seam := 360*math.Floor((from.X+to.X)/720) + 180; (from.X-seam)*(to.X-seam) < 0 {
+			crossing := Position{X: seam, Y: from.Y + (to.Y-from.Y)*(seam-from.X)/(to.X-from.X)}
+			draw(from, crossing)
+			from = crossing
+		}
+		draw(from, to)
+	}
+	return pieces
 }
