@@ -52,7 +52,7 @@ func (f *queryFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	ctx, stop := interruptible(cmd)
 	defer stop()
-	result, err := engine.New(engine.Options{Project: f.project}).Run(ctx, engine.Request{SQL: sql})
+	result, err := runOrAbandon(ctx, engine.New(engine.Options{Project: f.project}), sql)
 	switch {
 	case ctx.Err() != nil:
 		return noVerdict(context.Cause(ctx))
@@ -71,6 +71,23 @@ func (f *queryFlags) run(cmd *cobra.Command, args []string) error {
 		return &exitError{exitNoVerdict, err}
 	}
 	return nil
+}
+
+// runOrAbandon returns as soon as ctx ends. The engine heeds that only between rows, and one function call can be long.
+func runOrAbandon(ctx context.Context, e *engine.Engine, sql string) (*engine.Result, error) {
+	var result *engine.Result
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		result, err = e.Run(ctx, engine.Request{SQL: sql})
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return result, err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }
 
 // printRowObjects spells each row as TO_JSON_STRING does.
