@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -39,19 +40,32 @@ func fixedColumn(name, text string) informationColumn {
 	return textColumn(name, func(subject) string { return text })
 }
 
-func tableType(table *ir.Table) string {
-	if kind := tableKind(table); kind != "TABLE" {
-		return strings.TrimSuffix(string(kind), " TABLE")
-	}
-	return "BASE TABLE"
+// nullColumn declares a column about something that no local table has.
+func nullColumn(name string, t *value.Type) informationColumn {
+	return informationColumn{name, t, func(subject) value.Value { return value.Value{} }}
 }
 
-// unknownColumns declares columns that BigQuery has and the engine cannot fill.
-func unknownColumns(t *value.Type, names string) (columns []informationColumn) {
-	for name := range strings.FieldsSeq(names) {
-		columns = append(columns, informationColumn{name: name, t: t})
+func optionColumn(name, option string) informationColumn {
+	return flagColumn(name, func(s subject) bool { return strings.EqualFold(s.table.Schema.Options[option], "true") })
+}
+
+func baseColumn(name string, get func(storage.Name) string) informationColumn {
+	return textColumn(name, func(s subject) string {
+		if s.table.Schema.Base == "" {
+			return ""
+		}
+		return get(splitName(s.table.Schema.Base))
+	})
+}
+
+func tableType(table *ir.Table) string {
+	switch kind := tableKind(table); {
+	case kind != "TABLE":
+		return strings.TrimSuffix(string(kind), " TABLE")
+	case table.Base != "":
+		return "CLONE"
 	}
-	return columns
+	return "BASE TABLE"
 }
 
 // positionColumn counts from 1, and makes NULL of 0.
@@ -81,21 +95,80 @@ func informationColumns(object string) []informationColumn {
 }
 
 func tablesColumns() []informationColumn {
-	return slices.Concat([]informationColumn{
+	created := func(s subject) value.Value { return value.NewTimestamp(s.table.Created.UnixMicro()) }
+	return []informationColumn{
 		textColumn("table_type", func(s subject) string { return tableType(s.table.Schema) }),
+		textColumn("managed_table_type", func(s subject) string { return map[bool]string{true: "NATIVE"}[s.table.Schema.View == ""] }),
 		flagColumn("is_insertable_into", func(s subject) bool { return tableKind(s.table.Schema) == "TABLE" }),
+		optionColumn("is_fine_grained_mutations_enabled", "enable_fine_grained_mutations"),
 		fixedColumn("is_typed", "NO"),
-		{"creation_time", value.TimestampType, func(s subject) value.Value { return value.NewTimestamp(s.table.Created.UnixMicro()) }},
-	},
-		unknownColumns(value.StringType, `ddl managed_table_type is_fine_grained_mutations_enabled is_change_history_enabled
-			base_table_catalog base_table_schema base_table_name replica_source_catalog replica_source_schema replica_source_name
-			replication_status replication_error default_collation_name`),
-		unknownColumns(value.TimestampType, "snapshot_time_ms upsert_stream_apply_watermark"),
-		unknownColumns(value.JSONType, "sync_status"))
+		optionColumn("is_change_history_enabled", "enable_change_history"),
+		{"creation_time", value.TimestampType, created},
+		baseColumn("base_table_catalog", func(base storage.Name) string { return base.Project }),
+		baseColumn("base_table_schema", func(base storage.Name) string { return base.Dataset }),
+		baseColumn("base_table_name", func(base storage.Name) string { return base.Object }),
+		{"snapshot_time_ms", value.TimestampType, func(s subject) (v value.Value) {
+			if s.table.Schema.Base != "" {
+				v = created(s)
+			}
+			return v
+		}},
+		fixedColumn("replica_source_catalog", ""),
+		fixedColumn("replica_source_schema", ""),
+		fixedColumn("replica_source_name", ""),
+		fixedColumn("replication_status", ""),
+		fixedColumn("replication_error", ""),
+		textColumn("ddl", func(s subject) string { return definition(s.table.Schema) }),
+		textColumn("default_collation_name", func(s subject) string { return s.table.Schema.Collation }),
+		nullColumn("sync_status", value.JSONType),
+		nullColumn("upsert_stream_apply_watermark", value.TimestampType),
+	}
+}
+
+// definition returns a statement that creates the table again, but for its keys and the options of its columns.
+func definition(table *ir.Table) string {
+	lines := []string{"CREATE " + string(tableKind(table)) + " `" + table.Name + "`"}
+	clause := func(before string, items []string, between, after string) {
+		if text := strings.Join(items, between); text != "" {
+			lines = append(lines, before+text+after)
+		}
+	}
+	var columns, options []string
+	for _, column := range table.Columns {
+		if !column.Pseudo && table.View == "" {
+			columns = append(columns, columnDefinition(column))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(table.Options)) {
+		options = append(options, name+"="+table.Options[name])
+	}
+	if table.Snapshot {
+		clause("CLONE `", []string{table.Base}, "", "`")
+	} else {
+		clause("(\n  ", columns, ",\n  ", "\n)")
+		clause("DEFAULT COLLATE '", []string{table.Collation}, "", "'")
+		clause("PARTITION BY ", []string{table.PartitionBy}, "", "")
+		clause("CLUSTER BY ", table.ClusterBy, ", ", "")
+	}
+	clause("OPTIONS(\n  ", options, ",\n  ", "\n)")
+	clause("AS ", []string{table.View}, "", "")
+	return strings.Join(lines, "\n") + ";"
+}
+
+func columnDefinition(column ir.TableColumn) string {
+	text, required := strings.CutSuffix(value.QuoteName(column.Name)+" "+dialect.Declaration(column), " NOT NULL")
+	if column.Default != "" {
+		text += " DEFAULT " + column.Default
+	}
+	if required {
+		text += " NOT NULL"
+	}
+	return text
 }
 
 func columnsColumns() []informationColumn {
-	return slices.Concat([]informationColumn{
+	textField := func(name string) value.Field { return value.Field{Name: name, Type: value.StringType} }
+	return []informationColumn{
 		textColumn("column_name", func(s subject) string { return s.column.Name }),
 		positionColumn("ordinal_position", func(s subject) int { return s.position }),
 		flagColumn("is_nullable", func(s subject) bool {
@@ -105,32 +178,34 @@ func columnsColumns() []informationColumn {
 		fixedColumn("is_generated", "NEVER"),
 		fixedColumn("generation_expression", ""),
 		fixedColumn("is_stored", ""),
+		nullColumn("async_generation_status", value.StructOf(value.Field{Name: "blocking_error", Type: value.StructOf(textField("message"))})),
 		flagColumn("is_hidden", func(s subject) bool { return s.column.Pseudo }),
 		fixedColumn("is_updatable", ""),
 		flagColumn("is_system_defined", func(s subject) bool { return s.column.Pseudo }),
 		flagColumn("is_partitioning_column", func(s subject) bool { return s.isNamed(s.table.Schema.PartitionColumn) }),
 		positionColumn("clustering_ordinal_position", func(s subject) int { return slices.IndexFunc(s.table.Schema.ClusterBy, s.isNamed) + 1 }),
+		textColumn("collation_name", func(s subject) string { return s.constraints().Collation }),
 		textColumn("column_default", func(s subject) string { return cmp.Or(s.column.Default, "NULL") }),
-	},
-		unknownColumns(value.StringType, "collation_name rounding_mode"),
-		unknownColumns(value.ArrayOf(value.StringType), "policy_tags"))
+		textColumn("rounding_mode", func(s subject) string { return s.constraints().Rounding }),
+		emptyColumn("data_policies", value.StructOf(textField("name"))),
+		emptyColumn("policy_tags", value.StringType),
+	}
+}
+
+func emptyColumn(name string, element *value.Type) informationColumn {
+	return informationColumn{name, value.ArrayOf(element), func(subject) value.Value { return value.NewArray(nil) }}
+}
+
+// constraints returns those of the column or, for an array, of its elements.
+func (s subject) constraints() *ir.Constraints {
+	c := s.column.Constraints
+	if c != nil && s.column.Type.Kind == value.Array && len(c.Children) > 0 {
+		c = c.Children[0]
+	}
+	return cmp.Or(c, &ir.Constraints{})
 }
 
 func (s subject) isNamed(name string) bool { return strings.EqualFold(name, s.column.Name) }
-
-// checkKnown refuses to read a column of INFORMATION_SCHEMA that the engine cannot fill.
-func checkKnown(table storage.Name, used []int) error {
-	if !strings.HasPrefix(table.Object, informationSchema) {
-		return nil
-	}
-	columns := informationColumns(table.Object)
-	for _, index := range used {
-		if columns[index].get == nil {
-			return sqlerr.Unsupportedf("the column %s of %s; select only the columns that you need", columns[index].name, table.Object)
-		}
-	}
-	return nil
-}
 
 func (s *session) informationTable(name storage.Name) (*storage.Table, error) {
 	columns := informationColumns(name.Object)
@@ -149,9 +224,7 @@ func (s *session) informationTable(name storage.Name) (*storage.Table, error) {
 	describe := func(of subject) {
 		row := make([]value.Value, len(columns))
 		for i, column := range columns {
-			if column.get != nil {
-				row[i] = column.get(of)
-			}
+			row[i] = column.get(of)
 		}
 		rows = append(rows, row)
 	}

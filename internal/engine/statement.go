@@ -84,11 +84,11 @@ func (s *session) measure(j *job) error {
 		if err != nil {
 			return err
 		}
-		if err := checkKnown(table.Name, read.Columns); err != nil {
-			return err
-		}
 		countRead(&j.Result, read.Table.Name, read.Times)
 		for _, index := range read.Columns {
+			if err := table.Unreadable[index]; err != nil {
+				return err
+			}
 			if !counted[column{table, index}] {
 				counted[column{table, index}] = true
 				j.BytesProcessed += table.ColumnBytes(index)

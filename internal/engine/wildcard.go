@@ -7,7 +7,6 @@ import (
 
 	"github.com/bqproof/bqproof/internal/engine/storage"
 	"github.com/bqproof/bqproof/internal/ir"
-	"github.com/bqproof/bqproof/internal/sqlerr"
 	"github.com/bqproof/bqproof/internal/value"
 )
 
@@ -25,36 +24,94 @@ func (s *session) wildcardTable(name storage.Name) (*storage.Table, error) {
 	schema := *slices.MaxFunc(shards, func(a, b *storage.Table) int { return a.Created.Compare(b.Created) }).Schema
 	columns := schema.Columns
 	schema.Columns = append(slices.Clip(columns), ir.TableColumn{Name: "_TABLE_SUFFIX", Type: value.StringType, Pseudo: true})
-	var rows [][]value.Value
+	united := storage.NewTable(name, &schema, nil)
+	united.Unreadable = map[int]error{}
 	for _, shard := range shards {
 		if shard, err = s.table(shard.Name); err != nil {
 			return nil, err
 		}
-		sources, err := shardColumns(shard, columns)
-		if err != nil {
-			return nil, err
+		if shard.Schema.View != "" {
+			return nil, fmt.Errorf("Views cannot be queried through prefix. First view %s.", shard.Name.ID())
 		}
-		for _, row := range rearranged(shard.Rows, append(sources, -1)) {
-			row[len(columns)] = value.NewString(shard.Name.Object[len(prefix):])
-			rows = append(rows, row)
-		}
+		addShard(united, shard, shard.Name.Object[len(prefix):])
 	}
-	return storage.NewTable(name, &schema, rows), nil
+	return united, nil
 }
 
-// shardColumns finds each of a wildcard table's columns in a shard, or gives -1.
-func shardColumns(shard *storage.Table, columns []ir.TableColumn) ([]int, error) {
-	if shard.Schema.View != "" {
-		return nil, fmt.Errorf("Views cannot be queried through prefix. First view %s.", shard.Name.ID())
-	}
+// addShard appends a shard's rows. The last column of united is the suffix.
+func addShard(united, shard *storage.Table, suffix string) {
+	columns := united.Schema.Columns
 	sources := make([]int, len(columns))
 	for i, column := range columns {
 		sources[i] = slices.IndexFunc(shard.Schema.Columns, func(c ir.TableColumn) bool { return strings.EqualFold(c.Name, column.Name) })
-		if sources[i] >= 0 && !shard.Schema.Columns[sources[i]].Type.Equal(column.Type) {
-			return nil, sqlerr.Unsupportedf("a wildcard table whose shards differ in the type of the column %s", column.Name)
+	}
+	rows := rearranged(shard.Rows, sources)
+	for i, source := range sources {
+		if source < 0 || shard.Schema.Columns[source].Type.Equal(columns[i].Type) {
+			continue
+		}
+		fit, err := fitter(columns[i].Name, shard.Schema.Columns[source].Type, columns[i].Type)
+		if err != nil {
+			united.Unreadable[i] = err
+			continue
+		}
+		for _, row := range rows {
+			row[i] = fit(row[i])
 		}
 	}
-	return sources, nil
+	for _, row := range rows {
+		row[len(columns)-1] = value.NewString(suffix)
+	}
+	united.Rows = append(united.Rows, rows...)
+}
+
+type fitting func(value.Value) value.Value
+
+// fitter reads a shard's value as the wildcard table's type. Fields are matched by name, and a missing one is NULL.
+func fitter(path string, from, to *value.Type) (fitting, error) {
+	switch {
+	case from.Equal(to):
+		return func(v value.Value) value.Value { return v }, nil
+	case from.Kind == value.Array && to.Kind == value.Array:
+		fit, err := fitter(path, from.Elem, to.Elem)
+		return unlessNull(func(v value.Value) value.Value {
+			elements := slices.Clone(v.Items())
+			for i, element := range elements {
+				elements[i] = fit(element)
+			}
+			return value.NewArray(elements)
+		}), err
+	case from.Kind == value.Struct && to.Kind == value.Struct:
+		return structFitter(path, from.Fields, to.Fields)
+	}
+	return nil, fmt.Errorf("Cannot read field of type %s as %s Field: %s", from.Kind, to.Kind, path)
+}
+
+func structFitter(path string, from, to []value.Field) (_ fitting, err error) {
+	sources, fits := make([]int, len(to)), make([]fitting, len(to))
+	for i := 0; i < len(to) && err == nil; i++ {
+		if sources[i] = slices.IndexFunc(from, func(f value.Field) bool { return strings.EqualFold(f.Name, to[i].Name) }); sources[i] >= 0 {
+			fits[i], err = fitter(path+"."+to[i].Name, from[sources[i]].Type, to[i].Type)
+		}
+	}
+	return unlessNull(func(v value.Value) value.Value {
+		fields := make([]value.Value, len(to))
+		for i, source := range sources {
+			if source >= 0 {
+				fields[i] = fits[i](v.Items()[source])
+			}
+		}
+		return value.NewStruct(fields)
+	}), err
+}
+
+func unlessNull(fit fitting) fitting {
+	return func(v value.Value) value.Value {
+		if v.IsNull() {
+			return v
+		}
+		return fit(v)
+	}
 }
 
 // rearranged copies rows, taking the values at the sources, or NULL for -1.

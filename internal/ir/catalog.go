@@ -13,6 +13,7 @@ type Table struct {
 	View string
 	// PartitionColumn is the column or pseudo-column that partitions the table, if any.
 	PartitionColumn string
+	PartitionBy     string // the expression, as written
 	// IngestionUnit is HOUR, MONTH or YEAR for a table partitioned so by ingestion time, and otherwise empty.
 	IngestionUnit          string
 	RequirePartitionFilter bool // of a view too, if it leaves that filter to its reader
@@ -21,6 +22,8 @@ type Table struct {
 	Collation string
 	// Materialized marks a materialized view, and Snapshot a table snapshot. Neither can be written.
 	Materialized, Snapshot bool
+	Base                   string            // the table that a clone or snapshot was made from
+	Options                map[string]string // SQL, by lower-case name
 }
 
 // TableColumn is a column of a Table.
@@ -35,8 +38,9 @@ type TableColumn struct {
 // Constraints are what a declaration adds to a type. A nil *Constraints adds nothing.
 type Constraints struct {
 	NotNull          bool
-	MaxLength        int64 // STRING(n), BYTES(n)
-	Precision, Scale int64 // NUMERIC(p, s); a Precision of 0 is none
+	MaxLength        int64  // STRING(n), BYTES(n)
+	Precision, Scale int64  // NUMERIC(p, s); a Precision of 0 is none
+	Rounding         string // a rounding mode such as ROUND_HALF_EVEN, if one is declared
 	Collation        string
 	Children         []*Constraints // empty, or one for an array's element or for each field of a struct
 }

@@ -16,6 +16,8 @@ type Table struct {
 	Schema            *ir.Table       // whose Name is Name.String()
 	Rows              [][]value.Value // a value for each column of Schema, pseudo-columns included
 	Created, Modified time.Time
+	// Unreadable holds, by index, the error of a query that uses a column. Only a table that is made for one statement has any.
+	Unreadable map[int]error
 
 	extended atomic.Bool // a later version uses the spare capacity of Rows
 	measure  sync.Once
