@@ -88,6 +88,7 @@ Exit status:
 	}
 	root.SetFlagErrorFunc(explainFlagError)
 	root.AddCommand(runCommand(), genCommand(), queryCommand(), serveCommand(), deployCommand(), callCommand(), schemaCommand(), captureCommand(), importCommand(), workerCommand(), versionCommand())
+	root.AddCommand(mutateCommand())
 	return root
 }
 

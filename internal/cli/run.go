@@ -17,6 +17,7 @@ type runFlags struct {
 	suiteFlags
 	reportFlags
 	warehouseFlags
+	coverageFlags
 	options generator.Options
 	engine  string
 	live    bool
@@ -33,12 +34,14 @@ A PATH is a suite file, or a folder to search for *.test.yaml. The default is "c
 		Example: `  bqproof run
   bqproof run cases/orders.test.yaml --run 'refund'
   bqproof run --format json --report junit=results.xml
+  bqproof run --coverage --report lcov=lcov.info
   bqproof run --engine bigquery --project acme-dev`,
 		RunE: flags.run,
 	}
 	flags.suiteFlags.register(cmd.Flags())
 	flags.reportFlags.register(cmd)
 	flags.warehouseFlags.register(cmd.Flags())
+	flags.coverageFlags.register(cmd.Flags())
 	cmd.Flags().Var(choiceFlag(&flags.engine, "local", "bigquery"), "engine", "where to execute the script")
 	cmd.Flags().BoolVar(&flags.live, "live", false, "in BigQuery, let checks and live cases read real tables, as --only checks does")
 	cmd.Flags().Uint64Var(&flags.options.Shuffle, "shuffle", 0, "permute each fixture's rows by this `SEED`, to find SQL that depends on their order")
@@ -51,6 +54,8 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
 	switch {
 	case f.engine == "local" && (f.live || cmd.Flags().Changed("endpoint")):
 		return errors.New("--live and --endpoint need --engine bigquery")
+	case f.engine != "local" && f.wantsCoverage():
+		return errors.New("coverage is measured on the embedded engine only; leave out --engine")
 	case f.engine == "local":
 		f.options.Reach = generator.Fixtures
 	case f.live || f.only == "checks":
@@ -76,7 +81,7 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
 			return noVerdict(err)
 		}
 		verdicts.Took(started)
-		return f.conclude(cmd, verdicts, f.failOn)
+		return f.finish(ctx, cmd, backend, suites, verdicts)
 	}
 	if f.engine == "bigquery" {
 		return f.use(cmd, suites, func(ctx context.Context, client *warehouse.Client) error {

@@ -9,12 +9,18 @@ import (
 	"github.com/bqproof/bqproof/internal/mark"
 )
 
-// wordMark returns the mark after the first word of a node.
+// wordMark returns the mark after the first word of a node, which may open with brackets and comments.
 func (c *converter) wordMark(node gs.ResolvedNode) mark.Number {
 	if !c.marked {
 		return 0
 	}
-	return mark.AfterWord(c.span(node).In(c.text))
+	text := c.span(node).In(c.text)
+	for t := range tokens(text) {
+		if t.text != "(" {
+			return mark.AfterWord(text[t.start:])
+		}
+	}
+	return 0
 }
 
 // scan gives nil for an absent scan.
@@ -34,11 +40,12 @@ func (c *converter) markCondition(node gs.ResolvedExprNode, condition ir.Expr) i
 	if !c.marked || node == nil {
 		return condition
 	}
-	span := c.span(node)
-	if call, ok := node.(*gs.ResolvedFunctionCall); ok && span.End == 0 { // USING with several columns
-		span = c.span(must(call.ArgumentList())[0])
+	number := mark.Closing(c.text[:c.span(node).Start])
+	if call, ok := condition.(*ir.Call); ok && number == 0 && call.Name == "$and" { // USING with several columns
+		first := must(node.(*gs.ResolvedFunctionCall).ArgumentList())[0]
+		number = mark.Closing(c.text[:c.span(first).Start])
 	}
-	if number := mark.Closing(c.text[:span.Start]); number != 0 {
+	if number != 0 {
 		return &ir.MarkedCondition{Expr: condition, Mark: number}
 	}
 	return condition

@@ -60,10 +60,10 @@ func Opening(text string) Number {
 	return 0
 }
 
-// AfterWord returns the mark that follows the first word of a text, which may open with brackets.
+// AfterWord returns the mark that follows the first word of a text.
 func AfterWord(text string) Number {
 	isLetter := func(r rune) bool { return 'a' <= r|0x20 && r|0x20 <= 'z' }
-	return Opening(strings.TrimLeftFunc(strings.TrimLeft(text, "( \n"), isLetter))
+	return Opening(strings.TrimLeftFunc(text, isLetter))
 }
 
 // Closing returns the mark that text ends with, but for opening brackets.

@@ -8,6 +8,15 @@ import (
 	"slices"
 )
 
+// Passes returns the full names of the verdicts that pass.
+func (r *Report) Passes() map[string]bool {
+	passes := map[string]bool{}
+	for _, verdict := range r.Cases {
+		passes[verdict.FullName()] = verdict.Status == Pass
+	}
+	return passes
+}
+
 // Share is how many probes are covered, of how many.
 type Share struct {
 	Covered int `json:"covered"`
