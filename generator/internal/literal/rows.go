@@ -24,20 +24,24 @@ type Table struct {
 // Rows is rows as SQL.
 type Rows struct {
 	Array string // a typed array of structs
-	// Select is empty if Array has every column. Otherwise it is a select list that adds the columns that no row sets.
-	Select string
+	// Padding is empty if Array has every column. Otherwise it is an array of one row, with the columns that no row sets.
+	Padding string
+	columns string
 }
 
 // Query returns a query that gives the rows.
 func (r Rows) Query() string {
-	if r.Select == "" {
+	if r.Padding == "" {
 		return "SELECT * FROM UNNEST(" + r.Array + ")"
 	}
-	return "SELECT " + r.Select + "\nFROM UNNEST(" + r.Array + ")"
+	return "SELECT " + r.columns + "\nFROM UNNEST(" + r.Array + "),\nUNNEST(" + r.Padding + ")"
 }
 
-// mostPaddingCells is how many omitted cells are written out, before their columns move to a select list.
-const mostPaddingCells = 64
+// Columns that no row sets are written once, if there are more rows and omitted cells than these.
+const (
+	mostPaddedRows  = 3
+	mostPaddedCells = 64
+)
 
 // Rows spells a list of mappings. A pseudo-column goes under its stand-in's name.
 func (w *Writer) Rows(rows []*suite.Node, table Table) Rows {
@@ -60,53 +64,49 @@ func (w *Writer) Rows(rows []*suite.Node, table Table) Rows {
 		}
 	}
 
-	kept := keptColumns(cells, fallbacks, table)
-	keptFields := make([]value.Field, len(kept))
-	for i, column := range kept {
-		keptFields[i] = fields[column]
-	}
-	var sql strings.Builder
-	sql.WriteString(value.ArrayOf(value.StructOf(keptFields...)).String() + "[")
-	for i, row := range rows {
-		if i > 0 {
-			sql.WriteByte(',')
+	array := func(columns []int, rows []*suite.Node) string {
+		listed := make([]value.Field, len(columns))
+		for i, column := range columns {
+			listed[i] = fields[column]
 		}
-		sql.WriteString("\n  ")
-		writeTuple(&sql, len(kept), func(k int) {
-			column := kept[k]
-			w.writeOrDefault(&sql, cells[i][column], fallbacks[column], row.Pos, &slots[column])
-		})
+		var sql strings.Builder
+		sql.WriteString(value.ArrayOf(value.StructOf(listed...)).String() + "[")
+		for i, row := range rows {
+			if i > 0 {
+				sql.WriteByte(',')
+			}
+			sql.WriteString("\n  ")
+			writeTuple(&sql, len(columns), func(k int) {
+				column := columns[k]
+				w.writeOrDefault(&sql, cells[i][column], fallbacks[column], row.Pos, &slots[column])
+			})
+		}
+		return sql.String() + "]"
 	}
-	sql.WriteByte(']')
-	if len(kept) == len(fields) {
-		return Rows{Array: sql.String()}
+	set, unset := splitColumns(cells, fallbacks, table)
+	if len(unset) == 0 {
+		return Rows{Array: array(set, rows)}
 	}
-
-	selected := make([]string, len(fields))
+	all := make([]string, len(fields))
 	for i, field := range fields {
-		selected[i] = value.QuoteName(field.Name)
-		if _, isKept := slices.BinarySearch(kept, i); !isKept {
-			var null strings.Builder
-			w.writeNull(&null, &suite.Node{Pos: rows[0].Pos}, &slots[i])
-			selected[i] = "CAST(" + null.String() + " AS " + field.Type.String() + ") AS " + selected[i]
-		}
+		all[i] = value.QuoteName(field.Name)
 	}
-	return Rows{Array: sql.String(), Select: strings.Join(selected, ", ")}
+	return Rows{array(set, rows), array(unset, rows[:1]), strings.Join(all, ", ")}
 }
 
-// keptColumns returns the indexes of the columns that go into the array: all, unless that would pad it with many NULLs.
-func keptColumns(cells [][]*suite.Node, fallbacks []*suite.Node, table Table) []int {
-	var all, set []int
+// splitColumns returns the indexes of the columns that go into every row, and of those that are written once.
+func splitColumns(cells [][]*suite.Node, fallbacks []*suite.Node, table Table) (set, unset []int) {
 	for i := range table.Columns {
-		all = append(all, i)
 		if i == 0 || fallbacks[i] != nil || slices.ContainsFunc(cells, func(row []*suite.Node) bool { return row[i] != nil }) {
 			set = append(set, i)
+		} else {
+			unset = append(unset, i)
 		}
 	}
-	if table.Dense || (len(all)-len(set))*len(cells) <= mostPaddingCells {
-		return all
+	if table.Dense || len(cells) <= mostPaddedRows || len(unset)*len(cells) <= mostPaddedCells {
+		return slices.Sorted(slices.Values(append(set, unset...))), nil
 	}
-	return set
+	return set, unset
 }
 
 // Fields returns the columns' names and types.

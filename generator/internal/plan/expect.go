@@ -114,7 +114,7 @@ func expectedRows(w *seal.World, row *value.Type, want expectation) compare.Rows
 		rows := w.Values.Rows(want.data.Rows.Items, literal.Table{
 			Name: want.owner, Columns: literal.Columns(row.Fields), Header: want.data.Header, Dense: want.options.Ordered,
 		})
-		if rows.Select != "" {
+		if rows.Padding != "" {
 			return compare.Rows{Query: rows.Query()}
 		}
 		return compare.Rows{Array: rows.Array}

@@ -126,7 +126,7 @@ func (w *World) functionName(r *routine) string {
 	aggregate := source.Has(node, "is_aggregate")
 	if w.tempReads > reads {
 		// It can be created only once the temp tables that it reads are there.
-		local := Function{Name: w.NewName("f"), Aggregate: aggregate, Rest: rest + "\n"}
+		local := Function{Name: w.ownName("f"), Aggregate: aggregate, Rest: rest + "\n"}
 		w.prelude = append(w.prelude, local.Statement())
 		return local.Name
 	}

@@ -73,7 +73,7 @@ func (s *scriptSealer) observedQuery(node *syntax.Node) string {
 		return fmt.Sprintf("SET %s = %s", s.observer.Variable, judge)
 	}
 	return fmt.Sprintf("CREATE OR REPLACE TEMP TABLE %s AS\n%sSELECT %s AS outcome;\nSET %s = (SELECT outcome FROM %[1]s)",
-		s.NewName("t"), query.Recursive, judge, s.observer.Variable)
+		s.TableName(), query.Recursive, judge, s.observer.Variable)
 }
 
 // write seals DML, which then acts on a temp table.

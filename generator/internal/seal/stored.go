@@ -36,7 +36,9 @@ func (w *World) Setup() (statements []string) {
 
 // keep gives a table a temp table's name.
 func (w *World) keep(t *table) {
-	t.temp = w.NewName("t")
+	if t.temp = w.TableName(); t.isMade || t.isTemporary { // by a CREATE that may not replace
+		t.temp = w.ownName("m")
+	}
 	w.tableList = append(w.tableList, t)
 }
 

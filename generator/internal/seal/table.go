@@ -226,7 +226,7 @@ func (w *World) materializeView(t *table) string {
 }
 
 func (w *World) materialize(query string) string {
-	name := w.NewName("t")
+	name := w.TableName()
 	w.prelude = append(w.prelude, "CREATE OR REPLACE TEMP TABLE "+name+" AS\n"+query)
 	w.tempReads++
 	return name

@@ -155,10 +155,19 @@ func (w *World) Refuse(pos suite.Pos, format string, args ...any) {
 	}
 }
 
-// NewName returns a name that nothing else in the script has.
+// NewName returns a name that nothing else in the case has. Cases share such names, so that their statements are alike and are analyzed once.
 func (w *World) NewName(kind string) string {
 	w.serial++
-	return fmt.Sprintf("bqproof_%s%d_%d", kind, w.ID, w.serial)
+	return fmt.Sprint("bqproof_", kind, w.serial)
+}
+
+// ownName returns a name that nothing else in the script has.
+func (w *World) ownName(kind string) string { return w.NewName(fmt.Sprint(kind, w.ID, "_")) }
+
+// TableName returns a name for CREATE OR REPLACE TEMP TABLE. Cases take turns with them, since BigQuery lets one table be replaced only five times in ten seconds.
+func (w *World) TableName() string {
+	const turns = 8
+	return w.NewName(fmt.Sprint("t", w.ID%turns, "_"))
 }
 
 // TakePrelude returns the statements that must run before the SQL that was sealed since the last call.
