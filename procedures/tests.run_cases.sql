@@ -121,9 +121,35 @@ WHERE LENGTH(body) >= 1) AS _r),
 ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<id INT64, post_id INT64, body STRING, score INT64, edited_at TIMESTAMP>>[]) AS _r)) AS sides
 """,
 
--- comments/a bad id is typed as NULL (cases/comments/comments.test.yaml:37)
+-- comments/one character is enough (cases/comments/comments.test.yaml:37)
 """
 SELECT 4 AS id, '' AS how, (
+ARRAY(WITH testData1 AS (  -- `forum.comment_stream`
+SELECT * FROM UNNEST(ARRAY<STRUCT<id STRING, post_id STRING, body STRING, score STRING, edited STRING>>[
+  ('1', '7', 'k', '1', '1700000000')]))
+SELECT IF(LENGTH(TO_JSON_STRING(_r)) > 0, TO_JSON_STRING(STRUCT(_r.body)), NULL) FROM (WITH typed AS (
+  SELECT
+    SAFE_CAST(id AS INT64) AS id,
+    SAFE_CAST(post_id AS INT64) AS post_id,
+    TRIM(body) AS body,
+    IFNULL(SAFE_CAST(score AS INT64), 0) AS score,
+    TIMESTAMP_SECONDS(CAST(edited AS INT64)) AS edited_at
+  FROM testData1 AS comment_stream
+),
+current_versions AS (
+  SELECT * FROM typed
+  WHERE id IS NOT NULL
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY id ORDER BY edited_at DESC) = 1
+)
+SELECT * FROM current_versions
+WHERE LENGTH(body) >= 1) AS _r),
+ARRAY(SELECT IF(LENGTH(TO_JSON_STRING(_r)) > 0, TO_JSON_STRING(STRUCT(_r.body)), NULL) FROM UNNEST(ARRAY<STRUCT<id INT64, post_id INT64, body STRING, score INT64, edited_at TIMESTAMP>>[
+  (NULL, NULL, 'k', NULL, NULL)]) AS _r)) AS sides
+""",
+
+-- comments/a bad id is typed as NULL (cases/comments/comments.test.yaml:43)
+"""
+SELECT 5 AS id, '' AS how, (
 ARRAY(WITH testData1 AS (  -- `forum.comment_stream`
 SELECT * FROM UNNEST(ARRAY<STRUCT<id STRING, post_id STRING, body STRING, score STRING, edited STRING>>[
   ('x1', '7', 'hello', '1', '1700000000'),
@@ -143,9 +169,9 @@ ARRAY(SELECT IF(LENGTH(TO_JSON_STRING(_r)) > 0, TO_JSON_STRING(STRUCT(_r.id)), N
   (2, NULL, NULL, NULL, NULL)]) AS _r)) AS sides
 """,
 
--- comments/and is then dropped (cases/comments/comments.test.yaml:44)
+-- comments/and is then dropped (cases/comments/comments.test.yaml:50)
 """
-SELECT 5 AS id, '' AS how, (
+SELECT 6 AS id, '' AS how, (
 ARRAY(WITH testData1 AS (  -- `forum.comment_stream`
 SELECT * FROM UNNEST(ARRAY<STRUCT<id STRING, post_id STRING, body STRING, score STRING, edited STRING>>[
   ('x1', '7', 'hello', '1', '1700000000'),
@@ -170,9 +196,9 @@ ARRAY(SELECT IF(LENGTH(TO_JSON_STRING(_r)) > 0, TO_JSON_STRING(STRUCT(_r.id)), N
   (2, NULL, NULL, NULL, NULL)]) AS _r)) AS sides
 """,
 
--- comments/the least length is a setting (cases/comments/comments.test.yaml:49)
+-- comments/the least length is a setting (cases/comments/comments.test.yaml:55)
 """
-SELECT 6 AS id, '' AS how, (
+SELECT 7 AS id, '' AS how, (
 ARRAY(WITH testData1 AS (  -- `forum.comment_stream`
 SELECT * FROM UNNEST(ARRAY<STRUCT<id STRING, post_id STRING, body STRING, score STRING, edited STRING>>[
   ('1', '7', 'ok', '1', '1700000000'),
@@ -197,9 +223,9 @@ ARRAY(SELECT IF(LENGTH(TO_JSON_STRING(_r)) > 0, TO_JSON_STRING(STRUCT(_r.body)),
   (NULL, NULL, 'yes', NULL, NULL)]) AS _r)) AS sides
 """,
 
--- comments/a bad time stops the load (cases/comments/comments.test.yaml:56)
+-- comments/a bad time stops the load (cases/comments/comments.test.yaml:62)
 """
-SELECT 7 AS id, '' AS how, (ARRAY<STRING>[], ARRAY<STRING>[]) AS sides FROM UNNEST([1])
+SELECT 8 AS id, '' AS how, (ARRAY<STRING>[], ARRAY<STRING>[]) AS sides FROM UNNEST([1])
 WHERE IF(LENGTH(FORMAT('%T', STRUCT())) > 0, FALSE, EXISTS(WITH typed AS (
   SELECT
     SAFE_CAST(id AS INT64) AS id,
@@ -221,7 +247,7 @@ WHERE LENGTH(body) >= 1))
 
 -- flowers/sums the measurements (cases/flowers/flowers.test.yaml:5)
 """
-SELECT 8 AS id, '' AS how, bqproof_near(
+SELECT 9 AS id, '' AS how, bqproof_near(
 ARRAY(WITH testData1 AS (  -- `garden.flowers`
 SELECT * FROM UNNEST(ARRAY<STRUCT<id INT64, species STRING, sepal_length FLOAT64, sepal_width FLOAT64, petal_length FLOAT64, petal_width FLOAT64>>[
   (1, 'setosa', 5.2, 3.3, 1.3, 0.3),
@@ -242,7 +268,7 @@ false, 1e-09, 0.0) AS sides
 
 -- flowers/is exact over NUMERIC (cases/flowers/flowers.test.yaml:11)
 """
-SELECT 9 AS id, '' AS how, (
+SELECT 10 AS id, '' AS how, (
 ARRAY(WITH testData1 AS (  -- `garden.flowers`
 SELECT * FROM UNNEST(ARRAY<STRUCT<id INT64, species STRING, sepal_length NUMERIC, sepal_width NUMERIC, petal_length NUMERIC, petal_width NUMERIC>>[
   (1, 'setosa', NUMERIC '5.2', NUMERIC '3.3', NUMERIC '1.3', NUMERIC '0.3'),
@@ -262,14 +288,14 @@ ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<id INT64, species STRIN
 
 -- revenue/from raw sales to daily revenue (cases/revenue/revenue.test.yaml:18)
 """
-SELECT 10 AS id, '' AS how, (
+SELECT 11 AS id, '' AS how, (
 ARRAY(WITH testData1 AS (  -- `raw.sales`
 SELECT * FROM UNNEST(ARRAY<STRUCT<id INT64, sold_at TIMESTAMP, currency STRING, is_test BOOL, lines ARRAY<STRUCT<sku STRING, quantity INT64, price NUMERIC>>>>[
   (1, TIMESTAMP '2024-06-01 10:00:00+00', CAST('EUR' AS STRING), CAST(FALSE AS BOOL), ARRAY<STRUCT<sku STRING, quantity INT64, price NUMERIC>>[('tea', 2, NUMERIC '3.5'), ('cup', 1, NUMERIC '8')]),
   (2, TIMESTAMP '2024-06-01 11:00:00+00', 'USD', CAST(FALSE AS BOOL), ARRAY<STRUCT<sku STRING, quantity INT64, price NUMERIC>>[('tea', 1, NUMERIC '10')]),
   (3, TIMESTAMP '2024-06-01 22:30:00+00', CAST('EUR' AS STRING), CAST(FALSE AS BOOL), ARRAY<STRUCT<sku STRING, quantity INT64, price NUMERIC>>[('tea', 1, NUMERIC '3.5')]),
   (4, TIMESTAMP '2024-06-01 12:00:00+00', CAST('EUR' AS STRING), TRUE, ARRAY<STRUCT<sku STRING, quantity INT64, price NUMERIC>>[('tea', 99, NUMERIC '1')])])),
-bqproof_v25_2 AS (  -- `staging.sale_lines`
+bqproof_v2 AS (  -- `staging.sale_lines`
 SELECT sale.id, DATE(sale.sold_at, 'Europe/Berlin') AS day, sale.currency, line.sku, line.quantity * line.price AS amount
 FROM testData1 AS sale, sale.lines AS line
 WHERE NOT sale.is_test),
@@ -278,15 +304,15 @@ SELECT * FROM UNNEST(ARRAY<STRUCT<day DATE, currency STRING, per_euro NUMERIC>>[
   (DATE '2024-06-01', 'USD', NUMERIC '1.1'),
   (DATE '2024-06-01', 'GBP', NUMERIC '0.8'),
   (DATE '2024-06-02', 'USD', NUMERIC '1.2')])),
-bqproof_v25_4 AS (  -- `staging.euro_lines`
+bqproof_v4 AS (  -- `staging.euro_lines`
 SELECT lines.id, lines.day, lines.sku, ROUND(lines.amount / IF(lines.currency = 'EUR', 1, rates.per_euro), 2) AS euros
-FROM bqproof_v25_2 AS lines
+FROM bqproof_v2 AS lines
 LEFT JOIN testData2 AS rates ON rates.currency = lines.currency AND rates.day = lines.day),
-bqproof_v25_5 AS (  -- `marts.daily_revenue`
+bqproof_v5 AS (  -- `marts.daily_revenue`
 SELECT day, COUNT(DISTINCT id) AS sales, SUM(euros) AS euros, SUM(SUM(euros)) OVER (ORDER BY day) AS euros_to_date
-FROM bqproof_v25_4 AS euro_lines
+FROM bqproof_v4 AS euro_lines
 GROUP BY day)
-SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_v25_5 AS daily_revenue) AS _r),
+SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_v5 AS daily_revenue) AS _r),
 ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<day DATE, sales INT64, euros NUMERIC, euros_to_date NUMERIC>>[
   (DATE '2024-06-01', 2, NUMERIC '24.09', NUMERIC '24.09'),
   (DATE '2024-06-02', 1, NUMERIC '3.5', NUMERIC '27.59')]) AS _r)) AS sides
@@ -294,7 +320,7 @@ ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<day DATE, sales INT64, 
 
 -- revenue/a sale without a rate is kept, with no amount (cases/revenue/revenue.test.yaml:30)
 """
-SELECT 11 AS id, '' AS how, (
+SELECT 12 AS id, '' AS how, (
 ARRAY(WITH testData1 AS (  -- `staging.sale_lines`
 SELECT * FROM UNNEST(ARRAY<STRUCT<id INT64, day DATE, currency STRING, sku STRING, amount NUMERIC>>[
   (1, DATE '2024-06-02', 'GBP', 'tea', NUMERIC '8')])),
@@ -303,36 +329,56 @@ SELECT * FROM UNNEST(ARRAY<STRUCT<day DATE, currency STRING, per_euro NUMERIC>>[
   (DATE '2024-06-01', 'USD', NUMERIC '1.1'),
   (DATE '2024-06-01', 'GBP', NUMERIC '0.8'),
   (DATE '2024-06-02', 'USD', NUMERIC '1.2')])),
-bqproof_v26_3 AS (  -- `staging.euro_lines`
+bqproof_v3 AS (  -- `staging.euro_lines`
 SELECT lines.id, lines.day, lines.sku, ROUND(lines.amount / IF(lines.currency = 'EUR', 1, rates.per_euro), 2) AS euros
 FROM testData1 AS lines
 LEFT JOIN testData2 AS rates ON rates.currency = lines.currency AND rates.day = lines.day)
-SELECT TO_JSON_STRING(_r) FROM (SELECT id, euros FROM bqproof_v26_3 AS euro_lines) AS _r),
+SELECT TO_JSON_STRING(_r) FROM (SELECT id, euros FROM bqproof_v3 AS euro_lines) AS _r),
 ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<id INT64, euros NUMERIC>>[
   (1, NULL)]) AS _r)) AS sides
 """,
 
--- revenue/the last view alone (cases/revenue/revenue.test.yaml:36)
+-- revenue/half a cent rounds up (cases/revenue/revenue.test.yaml:36)
 """
-SELECT 12 AS id, '' AS how, (
+SELECT 13 AS id, '' AS how, (
+ARRAY(WITH testData1 AS (  -- `staging.sale_lines`
+SELECT * FROM UNNEST(ARRAY<STRUCT<id INT64, day DATE, currency STRING, sku STRING, amount NUMERIC>>[
+  (1, DATE '2024-06-01', 'GBP', 'tea', NUMERIC '0.1')])),
+testData2 AS (  -- `raw.rates`
+SELECT * FROM UNNEST(ARRAY<STRUCT<day DATE, currency STRING, per_euro NUMERIC>>[
+  (DATE '2024-06-01', 'USD', NUMERIC '1.1'),
+  (DATE '2024-06-01', 'GBP', NUMERIC '0.8'),
+  (DATE '2024-06-02', 'USD', NUMERIC '1.2')])),
+bqproof_v3 AS (  -- `staging.euro_lines`
+SELECT lines.id, lines.day, lines.sku, ROUND(lines.amount / IF(lines.currency = 'EUR', 1, rates.per_euro), 2) AS euros
+FROM testData1 AS lines
+LEFT JOIN testData2 AS rates ON rates.currency = lines.currency AND rates.day = lines.day)
+SELECT TO_JSON_STRING(_r) FROM (SELECT euros FROM bqproof_v3 AS euro_lines) AS _r),
+ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<euros NUMERIC>>[
+  STRUCT(NUMERIC '0.13')]) AS _r)) AS sides
+""",
+
+-- revenue/the last view alone (cases/revenue/revenue.test.yaml:42)
+"""
+SELECT 14 AS id, '' AS how, (
 ARRAY(WITH testData1 AS (  -- `staging.euro_lines`
 SELECT * FROM UNNEST(ARRAY<STRUCT<id INT64, day DATE, sku STRING, euros NUMERIC>>[
   (1, DATE '2024-06-01', 'tea', NUMERIC '9'),
   (2, DATE '2024-06-02', 'tea', NUMERIC '1'),
   (2, DATE '2024-06-02', 'cup', NUMERIC '4')])),
-bqproof_v27_2 AS (  -- `marts.daily_revenue`
+bqproof_v2 AS (  -- `marts.daily_revenue`
 SELECT day, COUNT(DISTINCT id) AS sales, SUM(euros) AS euros, SUM(SUM(euros)) OVER (ORDER BY day) AS euros_to_date
 FROM testData1 AS euro_lines
 GROUP BY day)
-SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_v27_2 AS daily_revenue) AS _r),
+SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_v2 AS daily_revenue) AS _r),
 ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<day DATE, sales INT64, euros NUMERIC, euros_to_date NUMERIC>>[
   (DATE '2024-06-01', 1, NUMERIC '9', NUMERIC '9'),
   (DATE '2024-06-02', 1, NUMERIC '5', NUMERIC '14')]) AS _r)) AS sides
 """,
 
--- revenue/best sellers[1] (cases/revenue/revenue.test.yaml:47)
+-- revenue/best sellers[1] (cases/revenue/revenue.test.yaml:53)
 """
-SELECT 13 AS id, '' AS how, (
+SELECT 15 AS id, '' AS how, (
 ARRAY(WITH testData1 AS (  -- `staging.euro_lines`
 SELECT * FROM UNNEST(ARRAY<STRUCT<id INT64, day DATE, sku STRING, euros NUMERIC>>[
   (1, DATE '2024-06-01', 'tea', NUMERIC '9'),
@@ -347,9 +393,9 @@ ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<sku STRING, place INT64
   ('cup', 2)]) AS _r)) AS sides
 """,
 
--- revenue/best sellers[2] (cases/revenue/revenue.test.yaml:48)
+-- revenue/best sellers[2] (cases/revenue/revenue.test.yaml:54)
 """
-SELECT 14 AS id, '' AS how, (
+SELECT 16 AS id, '' AS how, (
 ARRAY(WITH testData1 AS (  -- `staging.euro_lines`
 SELECT * FROM UNNEST(ARRAY<STRUCT<id INT64, day DATE, sku STRING, euros NUMERIC>>[
   (1, DATE '2024-06-01', 'tea', NUMERIC '9'),
@@ -364,9 +410,9 @@ ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<sku STRING, place INT64
   ('tea', 2)]) AS _r)) AS sides
 """,
 
--- revenue/best sellers[3] (cases/revenue/revenue.test.yaml:49)
+-- revenue/best sellers[3] (cases/revenue/revenue.test.yaml:55)
 """
-SELECT 15 AS id, '' AS how, (
+SELECT 17 AS id, '' AS how, (
 ARRAY(WITH testData1 AS (  -- `staging.euro_lines`
 SELECT * FROM UNNEST(ARRAY<STRUCT<id INT64, day DATE, sku STRING, euros NUMERIC>>[
   (1, DATE '2024-06-01', 'tea', NUMERIC '9'),
@@ -379,9 +425,28 @@ GROUP BY sku)) AS _r),
 ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<sku STRING, place INT64>>[]) AS _r)) AS sides
 """,
 
+-- revenue/equal totals share a place, and the next is left out[1] (cases/revenue/revenue.test.yaml:66)
+"""
+SELECT 18 AS id, '' AS how, (
+ARRAY(WITH testData1 AS (  -- `staging.euro_lines`
+SELECT * FROM UNNEST(ARRAY<STRUCT<id INT64, day DATE, sku STRING, euros NUMERIC>>[
+  (1, DATE '2024-06-01', 'tea', NUMERIC '3'),
+  (2, DATE '2024-06-01', 'tea', NUMERIC '3'),
+  (3, DATE '2024-06-01', 'cup', NUMERIC '6'),
+  (4, DATE '2024-06-01', 'pot', NUMERIC '5')]))
+SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM (SELECT sku, RANK() OVER (ORDER BY SUM(euros) DESC) AS place
+FROM testData1 AS euro_lines
+WHERE day >= CAST(CAST(DATE '2024-06-01' AS DATE) AS DATE)
+GROUP BY sku)) AS _r),
+ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<sku STRING, place INT64>>[
+  ('tea', 1),
+  ('cup', 1),
+  ('pot', 3)]) AS _r)) AS sides
+""",
+
 -- sessions/a session spans midnight (cases/sessions/sessions.test.yaml:15)
 """
-SELECT 16 AS id, '' AS how, (
+SELECT 19 AS id, '' AS how, (
 ARRAY(WITH testData1 AS (  -- `acme.analytics.events_*`
 SELECT * FROM UNNEST(ARRAY<STRUCT<event_timestamp INT64, event_name STRING, user_pseudo_id STRING, device STRUCT<category STRING, language STRING>, event_params ARRAY<STRUCT<key STRING, value STRUCT<string_value STRING, int_value INT64, double_value FLOAT64>>>, bqproof_table_suffix STRING>>[
   (1704153590000000, 'page_view', 'u1', ('mobile', NULL), ARRAY<STRUCT<key STRING, value STRUCT<string_value STRING, int_value INT64, double_value FLOAT64>>>[('ga_session_id', (NULL, 1, NULL)), ('page_location', ('/home', NULL, NULL))], '20240101'),
@@ -415,7 +480,7 @@ ARRAY(SELECT TO_JSON_STRING(STRUCT(_r.user_pseudo_id, _r.session_id, _r.device, 
 
 -- sessions/reads only the chosen days (cases/sessions/sessions.test.yaml:26)
 """
-SELECT 17 AS id, '' AS how, (
+SELECT 20 AS id, '' AS how, (
 ARRAY(WITH testData1 AS (  -- `acme.analytics.events_*`
 SELECT * FROM UNNEST(ARRAY<STRUCT<event_timestamp INT64, event_name STRING, user_pseudo_id STRING, device STRUCT<category STRING, language STRING>, event_params ARRAY<STRUCT<key STRING, value STRUCT<string_value STRING, int_value INT64, double_value FLOAT64>>>, bqproof_table_suffix STRING>>[
   (1, 'page_view', 'early', ('mobile', NULL), ARRAY<STRUCT<key STRING, value STRUCT<string_value STRING, int_value INT64, double_value FLOAT64>>>[('ga_session_id', (NULL, 1, NULL))], '20231231'),
@@ -449,7 +514,7 @@ ARRAY(SELECT IF(LENGTH(TO_JSON_STRING(STRUCT(_r.user_pseudo_id, _r.session_id, _
 
 -- sessions/an event without a session is left out (cases/sessions/sessions.test.yaml:35)
 """
-SELECT 18 AS id, '' AS how, (
+SELECT 21 AS id, '' AS how, (
 ARRAY(WITH testData1 AS (  -- `acme.analytics.events_*`
 SELECT * FROM UNNEST(ARRAY<STRUCT<event_timestamp INT64, event_name STRING, user_pseudo_id STRING, device STRUCT<category STRING, language STRING>, event_params ARRAY<STRUCT<key STRING, value STRUCT<string_value STRING, int_value INT64, double_value FLOAT64>>>, bqproof_table_suffix STRING>>[
   (1, 'page_view', 'u1', ('mobile', NULL), ARRAY<STRUCT<key STRING, value STRUCT<string_value STRING, int_value INT64, double_value FLOAT64>>>[('page_location', ('/home', NULL, NULL))], '20240101'),
@@ -481,7 +546,7 @@ ARRAY(SELECT TO_JSON_STRING(STRUCT(_r.user_pseudo_id, _r.session_id, _r.device, 
 
 -- sessions/the longest session comes first (cases/sessions/sessions.test.yaml:40)
 """
-SELECT 19 AS id, 'ordered' AS how, (
+SELECT 22 AS id, 'ordered' AS how, (
 ARRAY(WITH testData1 AS (  -- `acme.analytics.events_*`
 SELECT * FROM UNNEST(ARRAY<STRUCT<event_timestamp INT64, event_name STRING, user_pseudo_id STRING, device STRUCT<category STRING, language STRING>, event_params ARRAY<STRUCT<key STRING, value STRUCT<string_value STRING, int_value INT64, double_value FLOAT64>>>, bqproof_table_suffix STRING>>[
   (0, 'page_view', 'u2', ('mobile', NULL), ARRAY<STRUCT<key STRING, value STRUCT<string_value STRING, int_value INT64, double_value FLOAT64>>>[('ga_session_id', (NULL, 1, NULL))], '20240101'),
@@ -521,7 +586,7 @@ ARRAY(SELECT IF(LENGTH(TO_JSON_STRING(STRUCT(_r.user_pseudo_id, _r.session_id, _
 SELECT id, '' AS how, (
 [TO_JSON_STRING(_actual)],
 [TO_JSON_STRING(_expected)]) AS sides
-FROM (SELECT 20 + _i AS id, STRUCT(bqproof_f1(_x.a1) AS value) AS _actual, STRUCT(_x.value) AS _expected
+FROM (SELECT 23 + _i AS id, STRUCT(bqproof_f1(_x.a1) AS value) AS _actual, STRUCT(_x.value) AS _expected
 FROM UNNEST(ARRAY<STRUCT<a1 ARRAY<STRUCT<purchased_at TIMESTAMP, days INT64>>, value TIMESTAMP>>[
   (ARRAY<STRUCT<purchased_at TIMESTAMP, days INT64>>[(TIMESTAMP '2024-01-01 00:00:00+00', 30)], TIMESTAMP '2024-01-31 00:00:00+00'),
   (ARRAY<STRUCT<purchased_at TIMESTAMP, days INT64>>[(TIMESTAMP '2024-01-01 00:00:00+00', 30), (TIMESTAMP '2024-01-20 00:00:00+00', 30)], TIMESTAMP '2024-03-01 00:00:00+00'),
@@ -530,18 +595,18 @@ FROM UNNEST(ARRAY<STRUCT<a1 ARRAY<STRUCT<purchased_at TIMESTAMP, days INT64>>, v
   (ARRAY<STRUCT<purchased_at TIMESTAMP, days INT64>>[(TIMESTAMP '2024-01-01 00:00:00+00', 1)], TIMESTAMP '2024-01-02 00:00:00+00'),
   ([], NULL),
   (NULL, NULL)]) AS _x WITH OFFSET AS _i
-WHERE 20 + _i BETWEEN @low AND @high)
+WHERE 23 + _i BETWEEN @low AND @high)
 """,
 
 -- subscriptions/a length must be positive (cases/subscriptions/subscriptions.test.yaml:30)
 """
-SELECT 27 AS id, '' AS how, (ARRAY<STRING>[], ARRAY<STRING>[]) AS sides FROM UNNEST([1])
+SELECT 30 AS id, '' AS how, (ARRAY<STRING>[], ARRAY<STRING>[]) AS sides FROM UNNEST([1])
 WHERE IF(LENGTH(FORMAT('%T', STRUCT())) > 0, FALSE, EXISTS(SELECT FORMAT('%T', bqproof_f1(_x.a1)) FROM UNNEST(ARRAY<STRUCT<a1 ARRAY<STRUCT<purchased_at TIMESTAMP, days INT64>>, one INT64>>[(ARRAY<STRUCT<purchased_at TIMESTAMP, days INT64>>[(TIMESTAMP '2024-01-01 00:00:00+00', 0)], 1)]) AS _x))
 """,
 
 -- subscriptions/who is active (cases/subscriptions/subscriptions.test.yaml:34)
 """
-SELECT 28 AS id, '' AS how, (
+SELECT 31 AS id, '' AS how, (
 ARRAY(WITH testData1 AS (  -- `billing.purchases`
 SELECT * FROM UNNEST(ARRAY<STRUCT<user_id STRING, purchased_at TIMESTAMP, days INT64, refunded BOOL>>[
   ('stacked', TIMESTAMP '2024-01-15 00:00:00+00', 30, FALSE),
@@ -549,14 +614,14 @@ SELECT * FROM UNNEST(ARRAY<STRUCT<user_id STRING, purchased_at TIMESTAMP, days I
   ('lapsed', TIMESTAMP '2024-01-01 00:00:00+00', 30, FALSE),
   ('lapsed', TIMESTAMP '2024-02-20 00:00:00+00', 30, TRUE),
   ('just out', TIMESTAMP '2024-01-31 00:00:00+00', 30, FALSE)])),
-bqproof_v43_2 AS (  -- `billing.subscribers`
+bqproof_v2 AS (  -- `billing.subscribers`
 SELECT user_id, expires_at, expires_at > TIMESTAMP('2024-03-01 00:00:00+00') AS is_active
 FROM (
   SELECT user_id, bqproof_f1(ARRAY_AGG(STRUCT(purchased_at, days))) AS expires_at
   FROM testData1 AS purchases
   WHERE NOT refunded
   GROUP BY user_id))
-SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_v43_2 AS subscribers) AS _r),
+SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_v2 AS subscribers) AS _r),
 ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<user_id STRING, expires_at TIMESTAMP, is_active BOOL>>[
   ('stacked', TIMESTAMP '2024-03-15 00:00:00+00', TRUE),
   ('lapsed', TIMESTAMP '2024-01-31 00:00:00+00', FALSE),
@@ -568,7 +633,7 @@ ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<user_id STRING, expires
 SELECT id, '' AS how, (
 [TO_JSON_STRING(_actual)],
 [TO_JSON_STRING(_expected)]) AS sides
-FROM (SELECT 29 + _i AS id, STRUCT(bqproof_f2(_x.a1) AS value) AS _actual, STRUCT(_x.value) AS _expected
+FROM (SELECT 32 + _i AS id, STRUCT(bqproof_f2(_x.a1) AS value) AS _actual, STRUCT(_x.value) AS _expected
 FROM UNNEST(ARRAY<STRUCT<a1 STRING, value STRUCT<scheme STRING, host STRING, port INT64, path STRING, query STRING>>>[
   ('https://example.com', ('https', 'example.com', NULL, '/', NULL)),
   ('HTTP://Example.COM/A/b', ('http', 'example.com', NULL, '/A/b', NULL)),
@@ -581,7 +646,7 @@ FROM UNNEST(ARRAY<STRUCT<a1 STRING, value STRUCT<scheme STRING, host STRING, por
   ('example.com/no-scheme', NULL),
   ('', NULL),
   (NULL, NULL)]) AS _x WITH OFFSET AS _i
-WHERE 29 + _i BETWEEN @low AND @high)
+WHERE 32 + _i BETWEEN @low AND @high)
 """,
 
 -- urls/finds a parameter[1] (cases/urls/urls.test.yaml:23)
@@ -589,7 +654,7 @@ WHERE 29 + _i BETWEEN @low AND @high)
 SELECT id, '' AS how, (
 [TO_JSON_STRING(_actual)],
 [TO_JSON_STRING(_expected)]) AS sides
-FROM (SELECT 40 + _i AS id, STRUCT(bqproof_f3(_x.a1, _x.a2) AS value) AS _actual, STRUCT(_x.value) AS _expected
+FROM (SELECT 43 + _i AS id, STRUCT(bqproof_f3(_x.a1, _x.a2) AS value) AS _actual, STRUCT(_x.value) AS _expected
 FROM UNNEST(ARRAY<STRUCT<a1 STRING, a2 STRING, value STRING>>[
   ('https://example.com/?a=1&b=2', 'b', '2'),
   ('https://example.com/?id=007', 'id', '007'),
@@ -598,7 +663,7 @@ FROM UNNEST(ARRAY<STRUCT<a1 STRING, a2 STRING, value STRING>>[
   ('https://example.com/?a=x=y', 'a', 'x=y'),
   ('https://example.com/?flag', 'flag', ''),
   ('https://example.com/', 'a', NULL)]) AS _x WITH OFFSET AS _i
-WHERE 40 + _i BETWEEN @low AND @high)
+WHERE 43 + _i BETWEEN @low AND @high)
 """,
 
 -- urls/share of a host[1] (cases/urls/urls.test.yaml:35)
@@ -607,10 +672,10 @@ SELECT id, '' AS how, bqproof_near(
 [STRUCT(TO_JSON_STRING(STRUCT(bqproof_masked(_actual.value) AS value)) AS exact, ARRAY_CONCAT([bqproof_number(_actual.value, NULL)]) AS near, TO_JSON_STRING(STRUCT(_actual.value + 0 AS value)) AS shown)],
 [STRUCT(TO_JSON_STRING(STRUCT(bqproof_masked(_expected.value) AS value)) AS exact, ARRAY_CONCAT([bqproof_number(_expected.value, NULL)]) AS near, TO_JSON_STRING(STRUCT(_expected.value + 0 AS value)) AS shown)],
 false, 0.0001, 0.0) AS sides
-FROM (SELECT 47 + _i AS id, STRUCT((SELECT bqproof_f4(_row.a1, CAST('a.com' AS STRING)) FROM UNNEST(_x.input) AS _row) AS value) AS _actual, STRUCT(_x.value) AS _expected
+FROM (SELECT 50 + _i AS id, STRUCT((SELECT bqproof_f4(_row.a1, CAST('a.com' AS STRING)) FROM UNNEST(_x.input) AS _row) AS value) AS _actual, STRUCT(_x.value) AS _expected
 FROM UNNEST(ARRAY<STRUCT<input ARRAY<STRUCT<a1 STRING>>, value FLOAT64>>[
   (ARRAY<STRUCT<a1 STRING>>[STRUCT('https://a.com/1'), STRUCT('https://b.com/'), STRUCT('https://b.com/'), STRUCT(NULL)], 0.3333)]) AS _x WITH OFFSET AS _i
-WHERE 47 + _i BETWEEN @low AND @high)
+WHERE 50 + _i BETWEEN @low AND @high)
 """,
 
 -- urls/share of a host[2] (cases/urls/urls.test.yaml:37)
@@ -619,10 +684,10 @@ SELECT id, '' AS how, bqproof_near(
 [STRUCT(TO_JSON_STRING(STRUCT(bqproof_masked(_actual.value) AS value)) AS exact, ARRAY_CONCAT([bqproof_number(_actual.value, NULL)]) AS near, TO_JSON_STRING(STRUCT(_actual.value + 0 AS value)) AS shown)],
 [STRUCT(TO_JSON_STRING(STRUCT(bqproof_masked(_expected.value) AS value)) AS exact, ARRAY_CONCAT([bqproof_number(_expected.value, NULL)]) AS near, TO_JSON_STRING(STRUCT(_expected.value + 0 AS value)) AS shown)],
 false, 0.0001, 0.0) AS sides
-FROM (SELECT 48 + _i AS id, STRUCT((SELECT bqproof_f4(_row.a1, CAST(NULL AS STRING)) FROM UNNEST(_x.input) AS _row) AS value) AS _actual, STRUCT(_x.value) AS _expected
+FROM (SELECT 51 + _i AS id, STRUCT((SELECT bqproof_f4(_row.a1, CAST(NULL AS STRING)) FROM UNNEST(_x.input) AS _row) AS value) AS _actual, STRUCT(_x.value) AS _expected
 FROM UNNEST(ARRAY<STRUCT<input ARRAY<STRUCT<a1 STRING>>, value FLOAT64>>[
   (ARRAY<STRUCT<a1 STRING>>[], NULL)]) AS _x WITH OFFSET AS _i
-WHERE 48 + _i BETWEEN @low AND @high)
+WHERE 51 + _i BETWEEN @low AND @high)
 """,
 
 -- urls/first or fallback[1] (cases/urls/urls.test.yaml:42)
@@ -630,11 +695,11 @@ WHERE 48 + _i BETWEEN @low AND @high)
 SELECT id, '' AS how, (
 [TO_JSON_STRING(_actual)],
 [TO_JSON_STRING(_expected)]) AS sides
-FROM (SELECT 49 + _i AS id, STRUCT(bqproof_f5(_x.a1, _x.a2) AS value) AS _actual, STRUCT(_x.value) AS _expected
+FROM (SELECT 52 + _i AS id, STRUCT(bqproof_f5(_x.a1, _x.a2) AS value) AS _actual, STRUCT(_x.value) AS _expected
 FROM UNNEST(ARRAY<STRUCT<a1 ARRAY<INT64>, a2 INT64, value INT64>>[
   (ARRAY<INT64>[3, 4], 0, 3),
   ([], 0, 0)]) AS _x WITH OFFSET AS _i
-WHERE 49 + _i BETWEEN @low AND @high)
+WHERE 52 + _i BETWEEN @low AND @high)
 """,
 
 -- urls/first or fallback[3] (cases/urls/urls.test.yaml:44)
@@ -642,10 +707,10 @@ WHERE 49 + _i BETWEEN @low AND @high)
 SELECT id, '' AS how, (
 [TO_JSON_STRING(_actual)],
 [TO_JSON_STRING(_expected)]) AS sides
-FROM (SELECT 51 + _i AS id, STRUCT(bqproof_f5(_x.a1, _x.a2) AS value) AS _actual, STRUCT(_x.value) AS _expected
+FROM (SELECT 54 + _i AS id, STRUCT(bqproof_f5(_x.a1, _x.a2) AS value) AS _actual, STRUCT(_x.value) AS _expected
 FROM UNNEST(ARRAY<STRUCT<a1 ARRAY<STRING>, a2 STRING, value STRING>>[
   (ARRAY<STRING>['a', 'b'], 'none', 'a')]) AS _x WITH OFFSET AS _i
-WHERE 51 + _i BETWEEN @low AND @high)
+WHERE 54 + _i BETWEEN @low AND @high)
 """,
 
 -- urls/first or fallback[4] (cases/urls/urls.test.yaml:45)
@@ -653,15 +718,15 @@ WHERE 51 + _i BETWEEN @low AND @high)
 SELECT id, '' AS how, (
 [TO_JSON_STRING(_actual)],
 [TO_JSON_STRING(_expected)]) AS sides
-FROM (SELECT 52 + _i AS id, STRUCT(bqproof_f5(_x.a1, _x.a2) AS value) AS _actual, STRUCT(_x.value) AS _expected
+FROM (SELECT 55 + _i AS id, STRUCT(bqproof_f5(_x.a1, _x.a2) AS value) AS _actual, STRUCT(_x.value) AS _expected
 FROM UNNEST(ARRAY<STRUCT<a1 ARRAY<DATE>, a2 DATE, value DATE>>[
   (ARRAY<DATE>[DATE '2024-01-01'], DATE '1970-01-01', DATE '2024-01-01')]) AS _x WITH OFFSET AS _i
-WHERE 52 + _i BETWEEN @low AND @high)
+WHERE 55 + _i BETWEEN @low AND @high)
 """];
 
 -- A batch is the parts first to last, narrowed to the verdicts low to high.
-DECLARE bqproof_batches ARRAY<STRUCT<first INT64, last INT64, low INT64, high INT64, whole BOOL>> DEFAULT [(0, 19, 0, 19, false), (20, 29, 20, 52, false)];
-DECLARE bqproof_starts ARRAY<INT64> DEFAULT [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 27, 28, 29, 40, 47, 48, 49, 51, 52];
+DECLARE bqproof_batches ARRAY<STRUCT<first INT64, last INT64, low INT64, high INT64, whole BOOL>> DEFAULT [(0, 19, 0, 19, false), (20, 32, 20, 55, false)];
+DECLARE bqproof_starts ARRAY<INT64> DEFAULT [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 30, 31, 32, 43, 50, 51, 52, 54, 55];
 DECLARE bqproof_batch STRUCT<first INT64, last INT64, low INT64, high INT64, whole BOOL>;
 DECLARE bqproof_turn, bqproof_cut INT64 DEFAULT 0;
 DECLARE bqproof_found STRUCT<verdicts ARRAY<STRUCT<id INT64, status STRING, message STRING, detail STRING>>, used INT64>;
@@ -785,7 +850,7 @@ WHILE bqproof_turn < ARRAY_LENGTH(bqproof_batches) DO
       SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
 SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
-    ELSEIF ARRAY_LENGTH(bqproof_batches) < 2060 THEN
+    ELSEIF ARRAY_LENGTH(bqproof_batches) < 2066 THEN
       SET bqproof_cut = DIV(bqproof_batch.low + bqproof_batch.high, 2) + 1;
       SET bqproof_batches = ARRAY_CONCAT(bqproof_batches, [
         (bqproof_batch.first, bqproof_batch.last, bqproof_batch.low, bqproof_cut - 1, FALSE),
@@ -798,7 +863,7 @@ SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000
 END WHILE;
 
 -- accounts/moves the money and books it (cases/accounts/accounts.test.yaml:16)
-SET bqproof_id = 53;
+SET bqproof_id = 56;
 BEGIN
 SET bqproof_outcome = ('pass', '', '');
 CREATE OR REPLACE TEMP TABLE bqproof_t1_1 (owner STRING, balance NUMERIC) AS
@@ -813,24 +878,24 @@ DECLARE payee STRING DEFAULT 'payee';
 DECLARE amount NUMERIC DEFAULT NUMERIC '30.5';
 DECLARE remaining NUMERIC DEFAULT NULL;
 BEGIN  -- CALL `bank.transfer`
-DECLARE bqproof_p1_3_payer STRING DEFAULT payer;
-DECLARE bqproof_p1_3_payee STRING DEFAULT payee;
-DECLARE bqproof_p1_3_amount NUMERIC DEFAULT amount;
-DECLARE bqproof_p1_3_remaining NUMERIC;
-bqproof_exit1_4: BEGIN
-  SET bqproof_p1_3_remaining = (SELECT balance FROM bqproof_t1_1 AS accounts WHERE owner = bqproof_p1_3_payer);
-  IF bqproof_p1_3_amount = 0 THEN
-    LEAVE bqproof_exit1_4;
-  ELSEIF bqproof_p1_3_amount < 0 OR bqproof_p1_3_remaining IS NULL OR bqproof_p1_3_remaining < bqproof_p1_3_amount THEN
-    RAISE USING MESSAGE = FORMAT('%s cannot pay %t', bqproof_p1_3_payer, bqproof_p1_3_amount);
+DECLARE bqproof_p3_payer STRING DEFAULT payer;
+DECLARE bqproof_p3_payee STRING DEFAULT payee;
+DECLARE bqproof_p3_amount NUMERIC DEFAULT amount;
+DECLARE bqproof_p3_remaining NUMERIC;
+bqproof_exit4: BEGIN
+  SET bqproof_p3_remaining = (SELECT balance FROM bqproof_t1_1 AS accounts WHERE owner = bqproof_p3_payer);
+  IF bqproof_p3_amount = 0 THEN
+    LEAVE bqproof_exit4;
+  ELSEIF bqproof_p3_amount < 0 OR bqproof_p3_remaining IS NULL OR bqproof_p3_remaining < bqproof_p3_amount THEN
+    RAISE USING MESSAGE = FORMAT('%s cannot pay %t', bqproof_p3_payer, bqproof_p3_amount);
   END IF;
 
   BEGIN
     BEGIN TRANSACTION;
-    UPDATE bqproof_t1_1 AS accounts SET balance = balance - bqproof_p1_3_amount WHERE owner = bqproof_p1_3_payer;
-    UPDATE bqproof_t1_1 AS accounts SET balance = balance + bqproof_p1_3_amount WHERE owner = bqproof_p1_3_payee;
+    UPDATE bqproof_t1_1 AS accounts SET balance = balance - bqproof_p3_amount WHERE owner = bqproof_p3_payer;
+    UPDATE bqproof_t1_1 AS accounts SET balance = balance + bqproof_p3_amount WHERE owner = bqproof_p3_payee;
     ASSERT @@row_count = 1 AS 'no such payee';
-    INSERT INTO bqproof_t1_2 (payer, payee, amount) VALUES (bqproof_p1_3_payer, bqproof_p1_3_payee, bqproof_p1_3_amount);
+    INSERT INTO bqproof_t1_2 (payer, payee, amount) VALUES (bqproof_p3_payer, bqproof_p3_payee, bqproof_p3_amount);
     COMMIT TRANSACTION;
   EXCEPTION WHEN ERROR THEN
     
@@ -838,9 +903,9 @@ IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal er
 ROLLBACK TRANSACTION;
     RAISE;
   END;
-  SET bqproof_p1_3_remaining = bqproof_p1_3_remaining - bqproof_p1_3_amount;
+  SET bqproof_p3_remaining = bqproof_p3_remaining - bqproof_p3_amount;
 END;
-SET remaining = bqproof_p1_3_remaining;
+SET remaining = bqproof_p3_remaining;
 END;
 SET bqproof_outcome = bqproof_diff('', '', (
 ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT remaining) AS _r),
@@ -870,7 +935,7 @@ SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- accounts/may empty the account (cases/accounts/accounts.test.yaml:22)
-SET bqproof_id = 54;
+SET bqproof_id = 57;
 BEGIN
 SET bqproof_outcome = ('pass', '', '');
 CREATE OR REPLACE TEMP TABLE bqproof_t2_1 (owner STRING, balance NUMERIC) AS
@@ -885,24 +950,24 @@ DECLARE payee STRING DEFAULT 'payee';
 DECLARE amount NUMERIC DEFAULT NUMERIC '100';
 DECLARE remaining NUMERIC DEFAULT NULL;
 BEGIN  -- CALL `bank.transfer`
-DECLARE bqproof_p2_3_payer STRING DEFAULT payer;
-DECLARE bqproof_p2_3_payee STRING DEFAULT payee;
-DECLARE bqproof_p2_3_amount NUMERIC DEFAULT amount;
-DECLARE bqproof_p2_3_remaining NUMERIC;
-bqproof_exit2_4: BEGIN
-  SET bqproof_p2_3_remaining = (SELECT balance FROM bqproof_t2_1 AS accounts WHERE owner = bqproof_p2_3_payer);
-  IF bqproof_p2_3_amount = 0 THEN
-    LEAVE bqproof_exit2_4;
-  ELSEIF bqproof_p2_3_amount < 0 OR bqproof_p2_3_remaining IS NULL OR bqproof_p2_3_remaining < bqproof_p2_3_amount THEN
-    RAISE USING MESSAGE = FORMAT('%s cannot pay %t', bqproof_p2_3_payer, bqproof_p2_3_amount);
+DECLARE bqproof_p3_payer STRING DEFAULT payer;
+DECLARE bqproof_p3_payee STRING DEFAULT payee;
+DECLARE bqproof_p3_amount NUMERIC DEFAULT amount;
+DECLARE bqproof_p3_remaining NUMERIC;
+bqproof_exit4: BEGIN
+  SET bqproof_p3_remaining = (SELECT balance FROM bqproof_t2_1 AS accounts WHERE owner = bqproof_p3_payer);
+  IF bqproof_p3_amount = 0 THEN
+    LEAVE bqproof_exit4;
+  ELSEIF bqproof_p3_amount < 0 OR bqproof_p3_remaining IS NULL OR bqproof_p3_remaining < bqproof_p3_amount THEN
+    RAISE USING MESSAGE = FORMAT('%s cannot pay %t', bqproof_p3_payer, bqproof_p3_amount);
   END IF;
 
   BEGIN
     BEGIN TRANSACTION;
-    UPDATE bqproof_t2_1 AS accounts SET balance = balance - bqproof_p2_3_amount WHERE owner = bqproof_p2_3_payer;
-    UPDATE bqproof_t2_1 AS accounts SET balance = balance + bqproof_p2_3_amount WHERE owner = bqproof_p2_3_payee;
+    UPDATE bqproof_t2_1 AS accounts SET balance = balance - bqproof_p3_amount WHERE owner = bqproof_p3_payer;
+    UPDATE bqproof_t2_1 AS accounts SET balance = balance + bqproof_p3_amount WHERE owner = bqproof_p3_payee;
     ASSERT @@row_count = 1 AS 'no such payee';
-    INSERT INTO bqproof_t2_2 (payer, payee, amount) VALUES (bqproof_p2_3_payer, bqproof_p2_3_payee, bqproof_p2_3_amount);
+    INSERT INTO bqproof_t2_2 (payer, payee, amount) VALUES (bqproof_p3_payer, bqproof_p3_payee, bqproof_p3_amount);
     COMMIT TRANSACTION;
   EXCEPTION WHEN ERROR THEN
     
@@ -910,9 +975,9 @@ IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal er
 ROLLBACK TRANSACTION;
     RAISE;
   END;
-  SET bqproof_p2_3_remaining = bqproof_p2_3_remaining - bqproof_p2_3_amount;
+  SET bqproof_p3_remaining = bqproof_p3_remaining - bqproof_p3_amount;
 END;
-SET remaining = bqproof_p2_3_remaining;
+SET remaining = bqproof_p3_remaining;
 END;
 SET bqproof_outcome = bqproof_diff('', '', (
 ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT remaining) AS _r),
@@ -929,18 +994,18 @@ SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- accounts/nothing to pay (cases/accounts/accounts.test.yaml:26)
-SET bqproof_id = 55;
+SET bqproof_id = 58;
 BEGIN
-DECLARE bqproof_rows3_5 ARRAY<STRING>;
-DECLARE bqproof_rows3_6 ARRAY<STRING>;
+DECLARE bqproof_rows5 ARRAY<STRING>;
+DECLARE bqproof_rows6 ARRAY<STRING>;
 SET bqproof_outcome = ('pass', '', '');
 CREATE OR REPLACE TEMP TABLE bqproof_t3_1 (owner STRING, balance NUMERIC) AS
 SELECT * FROM (SELECT * FROM UNNEST(ARRAY<STRUCT<owner STRING, balance NUMERIC>>[
   ('payer', NUMERIC '100'),
   ('payee', NUMERIC '5')]));
 CREATE OR REPLACE TEMP TABLE bqproof_t3_2 (payer STRING, payee STRING, amount NUMERIC, booked_at TIMESTAMP DEFAULT TIMESTAMP('2024-03-01 09:00:00+00'));
-SET bqproof_rows3_5 = ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t3_1) AS _r);
-SET bqproof_rows3_6 = ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t3_2) AS _r);
+SET bqproof_rows5 = ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t3_1) AS _r);
+SET bqproof_rows6 = ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t3_2) AS _r);
 SET bqproof_outcome = ('fail', 'the SQL ran no query', '');
 BEGIN
 DECLARE payer STRING DEFAULT 'payer';
@@ -948,24 +1013,24 @@ DECLARE payee STRING DEFAULT 'payee';
 DECLARE amount NUMERIC DEFAULT NUMERIC '0';
 DECLARE remaining NUMERIC DEFAULT NULL;
 BEGIN  -- CALL `bank.transfer`
-DECLARE bqproof_p3_3_payer STRING DEFAULT payer;
-DECLARE bqproof_p3_3_payee STRING DEFAULT payee;
-DECLARE bqproof_p3_3_amount NUMERIC DEFAULT amount;
-DECLARE bqproof_p3_3_remaining NUMERIC;
-bqproof_exit3_4: BEGIN
-  SET bqproof_p3_3_remaining = (SELECT balance FROM bqproof_t3_1 AS accounts WHERE owner = bqproof_p3_3_payer);
-  IF bqproof_p3_3_amount = 0 THEN
-    LEAVE bqproof_exit3_4;
-  ELSEIF bqproof_p3_3_amount < 0 OR bqproof_p3_3_remaining IS NULL OR bqproof_p3_3_remaining < bqproof_p3_3_amount THEN
-    RAISE USING MESSAGE = FORMAT('%s cannot pay %t', bqproof_p3_3_payer, bqproof_p3_3_amount);
+DECLARE bqproof_p3_payer STRING DEFAULT payer;
+DECLARE bqproof_p3_payee STRING DEFAULT payee;
+DECLARE bqproof_p3_amount NUMERIC DEFAULT amount;
+DECLARE bqproof_p3_remaining NUMERIC;
+bqproof_exit4: BEGIN
+  SET bqproof_p3_remaining = (SELECT balance FROM bqproof_t3_1 AS accounts WHERE owner = bqproof_p3_payer);
+  IF bqproof_p3_amount = 0 THEN
+    LEAVE bqproof_exit4;
+  ELSEIF bqproof_p3_amount < 0 OR bqproof_p3_remaining IS NULL OR bqproof_p3_remaining < bqproof_p3_amount THEN
+    RAISE USING MESSAGE = FORMAT('%s cannot pay %t', bqproof_p3_payer, bqproof_p3_amount);
   END IF;
 
   BEGIN
     BEGIN TRANSACTION;
-    UPDATE bqproof_t3_1 AS accounts SET balance = balance - bqproof_p3_3_amount WHERE owner = bqproof_p3_3_payer;
-    UPDATE bqproof_t3_1 AS accounts SET balance = balance + bqproof_p3_3_amount WHERE owner = bqproof_p3_3_payee;
+    UPDATE bqproof_t3_1 AS accounts SET balance = balance - bqproof_p3_amount WHERE owner = bqproof_p3_payer;
+    UPDATE bqproof_t3_1 AS accounts SET balance = balance + bqproof_p3_amount WHERE owner = bqproof_p3_payee;
     ASSERT @@row_count = 1 AS 'no such payee';
-    INSERT INTO bqproof_t3_2 (payer, payee, amount) VALUES (bqproof_p3_3_payer, bqproof_p3_3_payee, bqproof_p3_3_amount);
+    INSERT INTO bqproof_t3_2 (payer, payee, amount) VALUES (bqproof_p3_payer, bqproof_p3_payee, bqproof_p3_amount);
     COMMIT TRANSACTION;
   EXCEPTION WHEN ERROR THEN
     
@@ -973,9 +1038,9 @@ IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal er
 ROLLBACK TRANSACTION;
     RAISE;
   END;
-  SET bqproof_p3_3_remaining = bqproof_p3_3_remaining - bqproof_p3_3_amount;
+  SET bqproof_p3_remaining = bqproof_p3_remaining - bqproof_p3_amount;
 END;
-SET remaining = bqproof_p3_3_remaining;
+SET remaining = bqproof_p3_remaining;
 END;
 SET bqproof_outcome = bqproof_diff('', '', (
 ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT remaining) AS _r),
@@ -986,12 +1051,12 @@ BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_outcome = bqproof_diff('bank.accounts changed, and is not in expect_tables: ', '', (
 ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t3_1) AS _r),
-bqproof_rows3_5));
+bqproof_rows5));
 END IF;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_outcome = bqproof_diff('bank.ledger changed, and is not in expect_tables: ', '', (
 ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t3_2) AS _r),
-bqproof_rows3_6));
+bqproof_rows6));
 END IF;
 EXCEPTION WHEN ERROR THEN
   SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
@@ -1002,18 +1067,18 @@ SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- accounts/no overdraft (cases/accounts/accounts.test.yaml:27)
-SET bqproof_id = 56;
+SET bqproof_id = 59;
 BEGIN
-DECLARE bqproof_rows4_5 ARRAY<STRING>;
-DECLARE bqproof_rows4_6 ARRAY<STRING>;
+DECLARE bqproof_rows5 ARRAY<STRING>;
+DECLARE bqproof_rows6 ARRAY<STRING>;
 SET bqproof_outcome = ('pass', '', '');
 CREATE OR REPLACE TEMP TABLE bqproof_t4_1 (owner STRING, balance NUMERIC) AS
 SELECT * FROM (SELECT * FROM UNNEST(ARRAY<STRUCT<owner STRING, balance NUMERIC>>[
   ('payer', NUMERIC '100'),
   ('payee', NUMERIC '5')]));
 CREATE OR REPLACE TEMP TABLE bqproof_t4_2 (payer STRING, payee STRING, amount NUMERIC, booked_at TIMESTAMP DEFAULT TIMESTAMP('2024-03-01 09:00:00+00'));
-SET bqproof_rows4_5 = ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t4_1) AS _r);
-SET bqproof_rows4_6 = ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t4_2) AS _r);
+SET bqproof_rows5 = ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t4_1) AS _r);
+SET bqproof_rows6 = ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t4_2) AS _r);
 SET bqproof_outcome = ('fail', 'expected an error containing \'payer cannot pay 100.01\', but there was none', '');
 BEGIN
 BEGIN
@@ -1022,24 +1087,24 @@ DECLARE payee STRING DEFAULT 'payee';
 DECLARE amount NUMERIC DEFAULT NUMERIC '100.01';
 DECLARE remaining NUMERIC DEFAULT NULL;
 BEGIN  -- CALL `bank.transfer`
-DECLARE bqproof_p4_3_payer STRING DEFAULT payer;
-DECLARE bqproof_p4_3_payee STRING DEFAULT payee;
-DECLARE bqproof_p4_3_amount NUMERIC DEFAULT amount;
-DECLARE bqproof_p4_3_remaining NUMERIC;
-bqproof_exit4_4: BEGIN
-  SET bqproof_p4_3_remaining = (SELECT balance FROM bqproof_t4_1 AS accounts WHERE owner = bqproof_p4_3_payer);
-  IF bqproof_p4_3_amount = 0 THEN
-    LEAVE bqproof_exit4_4;
-  ELSEIF bqproof_p4_3_amount < 0 OR bqproof_p4_3_remaining IS NULL OR bqproof_p4_3_remaining < bqproof_p4_3_amount THEN
-    RAISE USING MESSAGE = FORMAT('%s cannot pay %t', bqproof_p4_3_payer, bqproof_p4_3_amount);
+DECLARE bqproof_p3_payer STRING DEFAULT payer;
+DECLARE bqproof_p3_payee STRING DEFAULT payee;
+DECLARE bqproof_p3_amount NUMERIC DEFAULT amount;
+DECLARE bqproof_p3_remaining NUMERIC;
+bqproof_exit4: BEGIN
+  SET bqproof_p3_remaining = (SELECT balance FROM bqproof_t4_1 AS accounts WHERE owner = bqproof_p3_payer);
+  IF bqproof_p3_amount = 0 THEN
+    LEAVE bqproof_exit4;
+  ELSEIF bqproof_p3_amount < 0 OR bqproof_p3_remaining IS NULL OR bqproof_p3_remaining < bqproof_p3_amount THEN
+    RAISE USING MESSAGE = FORMAT('%s cannot pay %t', bqproof_p3_payer, bqproof_p3_amount);
   END IF;
 
   BEGIN
     BEGIN TRANSACTION;
-    UPDATE bqproof_t4_1 AS accounts SET balance = balance - bqproof_p4_3_amount WHERE owner = bqproof_p4_3_payer;
-    UPDATE bqproof_t4_1 AS accounts SET balance = balance + bqproof_p4_3_amount WHERE owner = bqproof_p4_3_payee;
+    UPDATE bqproof_t4_1 AS accounts SET balance = balance - bqproof_p3_amount WHERE owner = bqproof_p3_payer;
+    UPDATE bqproof_t4_1 AS accounts SET balance = balance + bqproof_p3_amount WHERE owner = bqproof_p3_payee;
     ASSERT @@row_count = 1 AS 'no such payee';
-    INSERT INTO bqproof_t4_2 (payer, payee, amount) VALUES (bqproof_p4_3_payer, bqproof_p4_3_payee, bqproof_p4_3_amount);
+    INSERT INTO bqproof_t4_2 (payer, payee, amount) VALUES (bqproof_p3_payer, bqproof_p3_payee, bqproof_p3_amount);
     COMMIT TRANSACTION;
   EXCEPTION WHEN ERROR THEN
     
@@ -1047,9 +1112,9 @@ IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal er
 ROLLBACK TRANSACTION;
     RAISE;
   END;
-  SET bqproof_p4_3_remaining = bqproof_p4_3_remaining - bqproof_p4_3_amount;
+  SET bqproof_p3_remaining = bqproof_p3_remaining - bqproof_p3_amount;
 END;
-SET remaining = bqproof_p4_3_remaining;
+SET remaining = bqproof_p3_remaining;
 END;
 END;
 EXCEPTION WHEN ERROR THEN
@@ -1061,12 +1126,12 @@ BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_outcome = bqproof_diff('bank.accounts changed, and is not in expect_tables: ', '', (
 ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t4_1) AS _r),
-bqproof_rows4_5));
+bqproof_rows5));
 END IF;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_outcome = bqproof_diff('bank.ledger changed, and is not in expect_tables: ', '', (
 ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t4_2) AS _r),
-bqproof_rows4_6));
+bqproof_rows6));
 END IF;
 EXCEPTION WHEN ERROR THEN
   SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
@@ -1077,18 +1142,18 @@ SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- accounts/no negative amount (cases/accounts/accounts.test.yaml:28)
-SET bqproof_id = 57;
+SET bqproof_id = 60;
 BEGIN
-DECLARE bqproof_rows5_5 ARRAY<STRING>;
-DECLARE bqproof_rows5_6 ARRAY<STRING>;
+DECLARE bqproof_rows5 ARRAY<STRING>;
+DECLARE bqproof_rows6 ARRAY<STRING>;
 SET bqproof_outcome = ('pass', '', '');
 CREATE OR REPLACE TEMP TABLE bqproof_t5_1 (owner STRING, balance NUMERIC) AS
 SELECT * FROM (SELECT * FROM UNNEST(ARRAY<STRUCT<owner STRING, balance NUMERIC>>[
   ('payer', NUMERIC '100'),
   ('payee', NUMERIC '5')]));
 CREATE OR REPLACE TEMP TABLE bqproof_t5_2 (payer STRING, payee STRING, amount NUMERIC, booked_at TIMESTAMP DEFAULT TIMESTAMP('2024-03-01 09:00:00+00'));
-SET bqproof_rows5_5 = ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t5_1) AS _r);
-SET bqproof_rows5_6 = ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t5_2) AS _r);
+SET bqproof_rows5 = ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t5_1) AS _r);
+SET bqproof_rows6 = ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t5_2) AS _r);
 SET bqproof_outcome = ('fail', 'expected an error containing \'cannot pay\', but there was none', '');
 BEGIN
 BEGIN
@@ -1097,24 +1162,24 @@ DECLARE payee STRING DEFAULT 'payee';
 DECLARE amount NUMERIC DEFAULT NUMERIC '-0.5';
 DECLARE remaining NUMERIC DEFAULT NULL;
 BEGIN  -- CALL `bank.transfer`
-DECLARE bqproof_p5_3_payer STRING DEFAULT payer;
-DECLARE bqproof_p5_3_payee STRING DEFAULT payee;
-DECLARE bqproof_p5_3_amount NUMERIC DEFAULT amount;
-DECLARE bqproof_p5_3_remaining NUMERIC;
-bqproof_exit5_4: BEGIN
-  SET bqproof_p5_3_remaining = (SELECT balance FROM bqproof_t5_1 AS accounts WHERE owner = bqproof_p5_3_payer);
-  IF bqproof_p5_3_amount = 0 THEN
-    LEAVE bqproof_exit5_4;
-  ELSEIF bqproof_p5_3_amount < 0 OR bqproof_p5_3_remaining IS NULL OR bqproof_p5_3_remaining < bqproof_p5_3_amount THEN
-    RAISE USING MESSAGE = FORMAT('%s cannot pay %t', bqproof_p5_3_payer, bqproof_p5_3_amount);
+DECLARE bqproof_p3_payer STRING DEFAULT payer;
+DECLARE bqproof_p3_payee STRING DEFAULT payee;
+DECLARE bqproof_p3_amount NUMERIC DEFAULT amount;
+DECLARE bqproof_p3_remaining NUMERIC;
+bqproof_exit4: BEGIN
+  SET bqproof_p3_remaining = (SELECT balance FROM bqproof_t5_1 AS accounts WHERE owner = bqproof_p3_payer);
+  IF bqproof_p3_amount = 0 THEN
+    LEAVE bqproof_exit4;
+  ELSEIF bqproof_p3_amount < 0 OR bqproof_p3_remaining IS NULL OR bqproof_p3_remaining < bqproof_p3_amount THEN
+    RAISE USING MESSAGE = FORMAT('%s cannot pay %t', bqproof_p3_payer, bqproof_p3_amount);
   END IF;
 
   BEGIN
     BEGIN TRANSACTION;
-    UPDATE bqproof_t5_1 AS accounts SET balance = balance - bqproof_p5_3_amount WHERE owner = bqproof_p5_3_payer;
-    UPDATE bqproof_t5_1 AS accounts SET balance = balance + bqproof_p5_3_amount WHERE owner = bqproof_p5_3_payee;
+    UPDATE bqproof_t5_1 AS accounts SET balance = balance - bqproof_p3_amount WHERE owner = bqproof_p3_payer;
+    UPDATE bqproof_t5_1 AS accounts SET balance = balance + bqproof_p3_amount WHERE owner = bqproof_p3_payee;
     ASSERT @@row_count = 1 AS 'no such payee';
-    INSERT INTO bqproof_t5_2 (payer, payee, amount) VALUES (bqproof_p5_3_payer, bqproof_p5_3_payee, bqproof_p5_3_amount);
+    INSERT INTO bqproof_t5_2 (payer, payee, amount) VALUES (bqproof_p3_payer, bqproof_p3_payee, bqproof_p3_amount);
     COMMIT TRANSACTION;
   EXCEPTION WHEN ERROR THEN
     
@@ -1122,9 +1187,9 @@ IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal er
 ROLLBACK TRANSACTION;
     RAISE;
   END;
-  SET bqproof_p5_3_remaining = bqproof_p5_3_remaining - bqproof_p5_3_amount;
+  SET bqproof_p3_remaining = bqproof_p3_remaining - bqproof_p3_amount;
 END;
-SET remaining = bqproof_p5_3_remaining;
+SET remaining = bqproof_p3_remaining;
 END;
 END;
 EXCEPTION WHEN ERROR THEN
@@ -1136,12 +1201,12 @@ BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_outcome = bqproof_diff('bank.accounts changed, and is not in expect_tables: ', '', (
 ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t5_1) AS _r),
-bqproof_rows5_5));
+bqproof_rows5));
 END IF;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_outcome = bqproof_diff('bank.ledger changed, and is not in expect_tables: ', '', (
 ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t5_2) AS _r),
-bqproof_rows5_6));
+bqproof_rows6));
 END IF;
 EXCEPTION WHEN ERROR THEN
   SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
@@ -1152,18 +1217,18 @@ SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- accounts/an unknown payer (cases/accounts/accounts.test.yaml:29)
-SET bqproof_id = 58;
+SET bqproof_id = 61;
 BEGIN
-DECLARE bqproof_rows6_5 ARRAY<STRING>;
-DECLARE bqproof_rows6_6 ARRAY<STRING>;
+DECLARE bqproof_rows5 ARRAY<STRING>;
+DECLARE bqproof_rows6 ARRAY<STRING>;
 SET bqproof_outcome = ('pass', '', '');
 CREATE OR REPLACE TEMP TABLE bqproof_t6_1 (owner STRING, balance NUMERIC) AS
 SELECT * FROM (SELECT * FROM UNNEST(ARRAY<STRUCT<owner STRING, balance NUMERIC>>[
   ('payer', NUMERIC '100'),
   ('payee', NUMERIC '5')]));
 CREATE OR REPLACE TEMP TABLE bqproof_t6_2 (payer STRING, payee STRING, amount NUMERIC, booked_at TIMESTAMP DEFAULT TIMESTAMP('2024-03-01 09:00:00+00'));
-SET bqproof_rows6_5 = ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t6_1) AS _r);
-SET bqproof_rows6_6 = ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t6_2) AS _r);
+SET bqproof_rows5 = ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t6_1) AS _r);
+SET bqproof_rows6 = ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t6_2) AS _r);
 SET bqproof_outcome = ('fail', 'expected an error containing \'nobody cannot pay\', but there was none', '');
 BEGIN
 BEGIN
@@ -1172,24 +1237,24 @@ DECLARE payee STRING DEFAULT 'payee';
 DECLARE amount NUMERIC DEFAULT NUMERIC '1';
 DECLARE remaining NUMERIC DEFAULT NULL;
 BEGIN  -- CALL `bank.transfer`
-DECLARE bqproof_p6_3_payer STRING DEFAULT payer;
-DECLARE bqproof_p6_3_payee STRING DEFAULT payee;
-DECLARE bqproof_p6_3_amount NUMERIC DEFAULT amount;
-DECLARE bqproof_p6_3_remaining NUMERIC;
-bqproof_exit6_4: BEGIN
-  SET bqproof_p6_3_remaining = (SELECT balance FROM bqproof_t6_1 AS accounts WHERE owner = bqproof_p6_3_payer);
-  IF bqproof_p6_3_amount = 0 THEN
-    LEAVE bqproof_exit6_4;
-  ELSEIF bqproof_p6_3_amount < 0 OR bqproof_p6_3_remaining IS NULL OR bqproof_p6_3_remaining < bqproof_p6_3_amount THEN
-    RAISE USING MESSAGE = FORMAT('%s cannot pay %t', bqproof_p6_3_payer, bqproof_p6_3_amount);
+DECLARE bqproof_p3_payer STRING DEFAULT payer;
+DECLARE bqproof_p3_payee STRING DEFAULT payee;
+DECLARE bqproof_p3_amount NUMERIC DEFAULT amount;
+DECLARE bqproof_p3_remaining NUMERIC;
+bqproof_exit4: BEGIN
+  SET bqproof_p3_remaining = (SELECT balance FROM bqproof_t6_1 AS accounts WHERE owner = bqproof_p3_payer);
+  IF bqproof_p3_amount = 0 THEN
+    LEAVE bqproof_exit4;
+  ELSEIF bqproof_p3_amount < 0 OR bqproof_p3_remaining IS NULL OR bqproof_p3_remaining < bqproof_p3_amount THEN
+    RAISE USING MESSAGE = FORMAT('%s cannot pay %t', bqproof_p3_payer, bqproof_p3_amount);
   END IF;
 
   BEGIN
     BEGIN TRANSACTION;
-    UPDATE bqproof_t6_1 AS accounts SET balance = balance - bqproof_p6_3_amount WHERE owner = bqproof_p6_3_payer;
-    UPDATE bqproof_t6_1 AS accounts SET balance = balance + bqproof_p6_3_amount WHERE owner = bqproof_p6_3_payee;
+    UPDATE bqproof_t6_1 AS accounts SET balance = balance - bqproof_p3_amount WHERE owner = bqproof_p3_payer;
+    UPDATE bqproof_t6_1 AS accounts SET balance = balance + bqproof_p3_amount WHERE owner = bqproof_p3_payee;
     ASSERT @@row_count = 1 AS 'no such payee';
-    INSERT INTO bqproof_t6_2 (payer, payee, amount) VALUES (bqproof_p6_3_payer, bqproof_p6_3_payee, bqproof_p6_3_amount);
+    INSERT INTO bqproof_t6_2 (payer, payee, amount) VALUES (bqproof_p3_payer, bqproof_p3_payee, bqproof_p3_amount);
     COMMIT TRANSACTION;
   EXCEPTION WHEN ERROR THEN
     
@@ -1197,9 +1262,9 @@ IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal er
 ROLLBACK TRANSACTION;
     RAISE;
   END;
-  SET bqproof_p6_3_remaining = bqproof_p6_3_remaining - bqproof_p6_3_amount;
+  SET bqproof_p3_remaining = bqproof_p3_remaining - bqproof_p3_amount;
 END;
-SET remaining = bqproof_p6_3_remaining;
+SET remaining = bqproof_p3_remaining;
 END;
 END;
 EXCEPTION WHEN ERROR THEN
@@ -1211,12 +1276,12 @@ BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_outcome = bqproof_diff('bank.accounts changed, and is not in expect_tables: ', '', (
 ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t6_1) AS _r),
-bqproof_rows6_5));
+bqproof_rows5));
 END IF;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_outcome = bqproof_diff('bank.ledger changed, and is not in expect_tables: ', '', (
 ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t6_2) AS _r),
-bqproof_rows6_6));
+bqproof_rows6));
 END IF;
 EXCEPTION WHEN ERROR THEN
   SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
@@ -1227,18 +1292,18 @@ SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- accounts/an unknown payee rolls back (cases/accounts/accounts.test.yaml:30)
-SET bqproof_id = 59;
+SET bqproof_id = 62;
 BEGIN
-DECLARE bqproof_rows7_5 ARRAY<STRING>;
-DECLARE bqproof_rows7_6 ARRAY<STRING>;
+DECLARE bqproof_rows5 ARRAY<STRING>;
+DECLARE bqproof_rows6 ARRAY<STRING>;
 SET bqproof_outcome = ('pass', '', '');
 CREATE OR REPLACE TEMP TABLE bqproof_t7_1 (owner STRING, balance NUMERIC) AS
 SELECT * FROM (SELECT * FROM UNNEST(ARRAY<STRUCT<owner STRING, balance NUMERIC>>[
   ('payer', NUMERIC '100'),
   ('payee', NUMERIC '5')]));
 CREATE OR REPLACE TEMP TABLE bqproof_t7_2 (payer STRING, payee STRING, amount NUMERIC, booked_at TIMESTAMP DEFAULT TIMESTAMP('2024-03-01 09:00:00+00'));
-SET bqproof_rows7_5 = ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t7_1) AS _r);
-SET bqproof_rows7_6 = ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t7_2) AS _r);
+SET bqproof_rows5 = ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t7_1) AS _r);
+SET bqproof_rows6 = ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t7_2) AS _r);
 SET bqproof_outcome = ('fail', 'expected an error containing \'no such payee\', but there was none', '');
 BEGIN
 BEGIN
@@ -1247,24 +1312,24 @@ DECLARE payee STRING DEFAULT 'nobody';
 DECLARE amount NUMERIC DEFAULT NUMERIC '1';
 DECLARE remaining NUMERIC DEFAULT NULL;
 BEGIN  -- CALL `bank.transfer`
-DECLARE bqproof_p7_3_payer STRING DEFAULT payer;
-DECLARE bqproof_p7_3_payee STRING DEFAULT payee;
-DECLARE bqproof_p7_3_amount NUMERIC DEFAULT amount;
-DECLARE bqproof_p7_3_remaining NUMERIC;
-bqproof_exit7_4: BEGIN
-  SET bqproof_p7_3_remaining = (SELECT balance FROM bqproof_t7_1 AS accounts WHERE owner = bqproof_p7_3_payer);
-  IF bqproof_p7_3_amount = 0 THEN
-    LEAVE bqproof_exit7_4;
-  ELSEIF bqproof_p7_3_amount < 0 OR bqproof_p7_3_remaining IS NULL OR bqproof_p7_3_remaining < bqproof_p7_3_amount THEN
-    RAISE USING MESSAGE = FORMAT('%s cannot pay %t', bqproof_p7_3_payer, bqproof_p7_3_amount);
+DECLARE bqproof_p3_payer STRING DEFAULT payer;
+DECLARE bqproof_p3_payee STRING DEFAULT payee;
+DECLARE bqproof_p3_amount NUMERIC DEFAULT amount;
+DECLARE bqproof_p3_remaining NUMERIC;
+bqproof_exit4: BEGIN
+  SET bqproof_p3_remaining = (SELECT balance FROM bqproof_t7_1 AS accounts WHERE owner = bqproof_p3_payer);
+  IF bqproof_p3_amount = 0 THEN
+    LEAVE bqproof_exit4;
+  ELSEIF bqproof_p3_amount < 0 OR bqproof_p3_remaining IS NULL OR bqproof_p3_remaining < bqproof_p3_amount THEN
+    RAISE USING MESSAGE = FORMAT('%s cannot pay %t', bqproof_p3_payer, bqproof_p3_amount);
   END IF;
 
   BEGIN
     BEGIN TRANSACTION;
-    UPDATE bqproof_t7_1 AS accounts SET balance = balance - bqproof_p7_3_amount WHERE owner = bqproof_p7_3_payer;
-    UPDATE bqproof_t7_1 AS accounts SET balance = balance + bqproof_p7_3_amount WHERE owner = bqproof_p7_3_payee;
+    UPDATE bqproof_t7_1 AS accounts SET balance = balance - bqproof_p3_amount WHERE owner = bqproof_p3_payer;
+    UPDATE bqproof_t7_1 AS accounts SET balance = balance + bqproof_p3_amount WHERE owner = bqproof_p3_payee;
     ASSERT @@row_count = 1 AS 'no such payee';
-    INSERT INTO bqproof_t7_2 (payer, payee, amount) VALUES (bqproof_p7_3_payer, bqproof_p7_3_payee, bqproof_p7_3_amount);
+    INSERT INTO bqproof_t7_2 (payer, payee, amount) VALUES (bqproof_p3_payer, bqproof_p3_payee, bqproof_p3_amount);
     COMMIT TRANSACTION;
   EXCEPTION WHEN ERROR THEN
     
@@ -1272,9 +1337,9 @@ IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal er
 ROLLBACK TRANSACTION;
     RAISE;
   END;
-  SET bqproof_p7_3_remaining = bqproof_p7_3_remaining - bqproof_p7_3_amount;
+  SET bqproof_p3_remaining = bqproof_p3_remaining - bqproof_p3_amount;
 END;
-SET remaining = bqproof_p7_3_remaining;
+SET remaining = bqproof_p3_remaining;
 END;
 END;
 EXCEPTION WHEN ERROR THEN
@@ -1286,12 +1351,12 @@ BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_outcome = bqproof_diff('bank.accounts changed, and is not in expect_tables: ', '', (
 ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t7_1) AS _r),
-bqproof_rows7_5));
+bqproof_rows5));
 END IF;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_outcome = bqproof_diff('bank.ledger changed, and is not in expect_tables: ', '', (
 ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t7_2) AS _r),
-bqproof_rows7_6));
+bqproof_rows6));
 END IF;
 EXCEPTION WHEN ERROR THEN
   SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
@@ -1302,36 +1367,36 @@ SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- accounts/there and back (cases/accounts/accounts.test.yaml:32)
-SET bqproof_id = 60;
+SET bqproof_id = 63;
 BEGIN
 SET bqproof_outcome = ('pass', '', '');
-CREATE OR REPLACE TEMP TABLE bqproof_t8_1 (owner STRING, balance NUMERIC) AS
+CREATE OR REPLACE TEMP TABLE bqproof_t0_1 (owner STRING, balance NUMERIC) AS
 SELECT * FROM (SELECT * FROM UNNEST(ARRAY<STRUCT<owner STRING, balance NUMERIC>>[
   ('payer', NUMERIC '100'),
   ('payee', NUMERIC '5')]));
-CREATE OR REPLACE TEMP TABLE bqproof_t8_2 (payer STRING, payee STRING, amount NUMERIC, booked_at TIMESTAMP DEFAULT TIMESTAMP('2024-03-01 09:00:00+00'));
+CREATE OR REPLACE TEMP TABLE bqproof_t0_2 (payer STRING, payee STRING, amount NUMERIC, booked_at TIMESTAMP DEFAULT TIMESTAMP('2024-03-01 09:00:00+00'));
 SET bqproof_outcome = ('fail', 'the SQL ran no query', '');
 BEGIN
 DECLARE remaining NUMERIC;
 BEGIN  -- CALL `bank.transfer`
-DECLARE bqproof_p8_3_payer STRING DEFAULT 'payer';
-DECLARE bqproof_p8_3_payee STRING DEFAULT 'payee';
-DECLARE bqproof_p8_3_amount NUMERIC DEFAULT 10;
-DECLARE bqproof_p8_3_remaining NUMERIC;
-bqproof_exit8_4: BEGIN
-  SET bqproof_p8_3_remaining = (SELECT balance FROM bqproof_t8_1 AS accounts WHERE owner = bqproof_p8_3_payer);
-  IF bqproof_p8_3_amount = 0 THEN
-    LEAVE bqproof_exit8_4;
-  ELSEIF bqproof_p8_3_amount < 0 OR bqproof_p8_3_remaining IS NULL OR bqproof_p8_3_remaining < bqproof_p8_3_amount THEN
-    RAISE USING MESSAGE = FORMAT('%s cannot pay %t', bqproof_p8_3_payer, bqproof_p8_3_amount);
+DECLARE bqproof_p3_payer STRING DEFAULT 'payer';
+DECLARE bqproof_p3_payee STRING DEFAULT 'payee';
+DECLARE bqproof_p3_amount NUMERIC DEFAULT 10;
+DECLARE bqproof_p3_remaining NUMERIC;
+bqproof_exit4: BEGIN
+  SET bqproof_p3_remaining = (SELECT balance FROM bqproof_t0_1 AS accounts WHERE owner = bqproof_p3_payer);
+  IF bqproof_p3_amount = 0 THEN
+    LEAVE bqproof_exit4;
+  ELSEIF bqproof_p3_amount < 0 OR bqproof_p3_remaining IS NULL OR bqproof_p3_remaining < bqproof_p3_amount THEN
+    RAISE USING MESSAGE = FORMAT('%s cannot pay %t', bqproof_p3_payer, bqproof_p3_amount);
   END IF;
 
   BEGIN
     BEGIN TRANSACTION;
-    UPDATE bqproof_t8_1 AS accounts SET balance = balance - bqproof_p8_3_amount WHERE owner = bqproof_p8_3_payer;
-    UPDATE bqproof_t8_1 AS accounts SET balance = balance + bqproof_p8_3_amount WHERE owner = bqproof_p8_3_payee;
+    UPDATE bqproof_t0_1 AS accounts SET balance = balance - bqproof_p3_amount WHERE owner = bqproof_p3_payer;
+    UPDATE bqproof_t0_1 AS accounts SET balance = balance + bqproof_p3_amount WHERE owner = bqproof_p3_payee;
     ASSERT @@row_count = 1 AS 'no such payee';
-    INSERT INTO bqproof_t8_2 (payer, payee, amount) VALUES (bqproof_p8_3_payer, bqproof_p8_3_payee, bqproof_p8_3_amount);
+    INSERT INTO bqproof_t0_2 (payer, payee, amount) VALUES (bqproof_p3_payer, bqproof_p3_payee, bqproof_p3_amount);
     COMMIT TRANSACTION;
   EXCEPTION WHEN ERROR THEN
     
@@ -1339,29 +1404,29 @@ IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal er
 ROLLBACK TRANSACTION;
     RAISE;
   END;
-  SET bqproof_p8_3_remaining = bqproof_p8_3_remaining - bqproof_p8_3_amount;
+  SET bqproof_p3_remaining = bqproof_p3_remaining - bqproof_p3_amount;
 END;
-SET remaining = bqproof_p8_3_remaining;
+SET remaining = bqproof_p3_remaining;
 END;
 BEGIN  -- CALL `bank.transfer`
-DECLARE bqproof_p8_5_payer STRING DEFAULT 'payee';
-DECLARE bqproof_p8_5_payee STRING DEFAULT 'payer';
-DECLARE bqproof_p8_5_amount NUMERIC DEFAULT 0.5;
-DECLARE bqproof_p8_5_remaining NUMERIC;
-bqproof_exit8_6: BEGIN
-  SET bqproof_p8_5_remaining = (SELECT balance FROM bqproof_t8_1 AS accounts WHERE owner = bqproof_p8_5_payer);
-  IF bqproof_p8_5_amount = 0 THEN
-    LEAVE bqproof_exit8_6;
-  ELSEIF bqproof_p8_5_amount < 0 OR bqproof_p8_5_remaining IS NULL OR bqproof_p8_5_remaining < bqproof_p8_5_amount THEN
-    RAISE USING MESSAGE = FORMAT('%s cannot pay %t', bqproof_p8_5_payer, bqproof_p8_5_amount);
+DECLARE bqproof_p5_payer STRING DEFAULT 'payee';
+DECLARE bqproof_p5_payee STRING DEFAULT 'payer';
+DECLARE bqproof_p5_amount NUMERIC DEFAULT 0.5;
+DECLARE bqproof_p5_remaining NUMERIC;
+bqproof_exit6: BEGIN
+  SET bqproof_p5_remaining = (SELECT balance FROM bqproof_t0_1 AS accounts WHERE owner = bqproof_p5_payer);
+  IF bqproof_p5_amount = 0 THEN
+    LEAVE bqproof_exit6;
+  ELSEIF bqproof_p5_amount < 0 OR bqproof_p5_remaining IS NULL OR bqproof_p5_remaining < bqproof_p5_amount THEN
+    RAISE USING MESSAGE = FORMAT('%s cannot pay %t', bqproof_p5_payer, bqproof_p5_amount);
   END IF;
 
   BEGIN
     BEGIN TRANSACTION;
-    UPDATE bqproof_t8_1 AS accounts SET balance = balance - bqproof_p8_5_amount WHERE owner = bqproof_p8_5_payer;
-    UPDATE bqproof_t8_1 AS accounts SET balance = balance + bqproof_p8_5_amount WHERE owner = bqproof_p8_5_payee;
+    UPDATE bqproof_t0_1 AS accounts SET balance = balance - bqproof_p5_amount WHERE owner = bqproof_p5_payer;
+    UPDATE bqproof_t0_1 AS accounts SET balance = balance + bqproof_p5_amount WHERE owner = bqproof_p5_payee;
     ASSERT @@row_count = 1 AS 'no such payee';
-    INSERT INTO bqproof_t8_2 (payer, payee, amount) VALUES (bqproof_p8_5_payer, bqproof_p8_5_payee, bqproof_p8_5_amount);
+    INSERT INTO bqproof_t0_2 (payer, payee, amount) VALUES (bqproof_p5_payer, bqproof_p5_payee, bqproof_p5_amount);
     COMMIT TRANSACTION;
   EXCEPTION WHEN ERROR THEN
     
@@ -1369,12 +1434,12 @@ IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal er
 ROLLBACK TRANSACTION;
     RAISE;
   END;
-  SET bqproof_p8_5_remaining = bqproof_p8_5_remaining - bqproof_p8_5_amount;
+  SET bqproof_p5_remaining = bqproof_p5_remaining - bqproof_p5_amount;
 END;
-SET remaining = bqproof_p8_5_remaining;
+SET remaining = bqproof_p5_remaining;
 END;
 SET bqproof_outcome = bqproof_diff('', '', (
-ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT remaining, COUNT(*) AS entries FROM bqproof_t8_2 AS ledger) AS _r),
+ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT remaining, COUNT(*) AS entries FROM bqproof_t0_2 AS ledger) AS _r),
 ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<remaining NUMERIC, entries INT64>>[
   (NUMERIC '14.5', 2)]) AS _r)));
 END;
@@ -1387,8 +1452,8 @@ SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGT
 SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
--- comments/a bad time stops the load (cases/comments/comments.test.yaml:56)
-SET bqproof_id = 7;
+-- comments/a bad time stops the load (cases/comments/comments.test.yaml:62)
+SET bqproof_id = 8;
 BEGIN
 SET bqproof_outcome = ('pass', '', '');
 SET bqproof_outcome = ('fail', 'expected an error containing \'Bad int64 value: yesterday\', but there was none', '');
@@ -1425,13 +1490,13 @@ SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- inventory/three days of counts (cases/inventory/inventory.test.yaml:11)
-SET bqproof_id = 61;
+SET bqproof_id = 64;
 BEGIN
 SET bqproof_outcome = ('pass', '', '');
-CREATE OR REPLACE TEMP TABLE bqproof_t19_1 (sku STRING NOT NULL, quantity INT64, changed_on DATE);
+CREATE OR REPLACE TEMP TABLE bqproof_t4_1 (sku STRING NOT NULL, quantity INT64, changed_on DATE);
 SET bqproof_step = 'step 1 (the first load): ';
 BEGIN
-MERGE bqproof_t19_1 AS stock
+MERGE bqproof_t4_1 AS stock
 USING (
   SELECT sku, quantity
   FROM (SELECT * FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, counted_at TIMESTAMP>>[
@@ -1451,7 +1516,7 @@ WHEN NOT MATCHED AND latest.quantity != 0 THEN
 END;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_outcome = bqproof_diff('warehouse.stock: ', '', (
-ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t19_1) AS _r),
+ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t4_1) AS _r),
 ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, changed_on DATE>>[
   ('bolt', 7, DATE '2024-05-01'),
   ('nut', 4, DATE '2024-05-01')]) AS _r)));
@@ -1459,7 +1524,7 @@ END IF;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_step = 'step 2 (only a change moves the date): ';
 BEGIN
-MERGE bqproof_t19_1 AS stock
+MERGE bqproof_t4_1 AS stock
 USING (
   SELECT sku, quantity
   FROM (SELECT * FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, counted_at TIMESTAMP>>[
@@ -1481,7 +1546,7 @@ WHEN NOT MATCHED AND latest.quantity != 0 THEN
 END;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_outcome = bqproof_diff('warehouse.stock: ', '', (
-ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t19_1) AS _r),
+ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t4_1) AS _r),
 ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, changed_on DATE>>[
   ('bolt', 7, DATE '2024-05-01'),
   ('nut', 1, DATE '2024-05-02')]) AS _r)));
@@ -1490,7 +1555,7 @@ END IF;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_step = 'step 3 (zero retires a product): ';
 BEGIN
-MERGE bqproof_t19_1 AS stock
+MERGE bqproof_t4_1 AS stock
 USING (
   SELECT sku, quantity
   FROM (SELECT * FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, counted_at TIMESTAMP>>[
@@ -1513,7 +1578,7 @@ WHEN NOT MATCHED AND latest.quantity != 0 THEN
 END;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_outcome = bqproof_diff('warehouse.stock: ', '', (
-ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t19_1) AS _r),
+ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t4_1) AS _r),
 ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, changed_on DATE>>[
   ('bolt', 7, DATE '2024-05-01')]) AS _r)));
 END IF;
@@ -1530,13 +1595,13 @@ SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- inventory/a second run changes nothing (cases/inventory/inventory.test.yaml:42)
-SET bqproof_id = 62;
+SET bqproof_id = 65;
 BEGIN
 SET bqproof_outcome = ('pass', '', '');
-CREATE OR REPLACE TEMP TABLE bqproof_t20_1 (sku STRING NOT NULL, quantity INT64, changed_on DATE);
+CREATE OR REPLACE TEMP TABLE bqproof_t5_1 (sku STRING NOT NULL, quantity INT64, changed_on DATE);
 SET bqproof_step = 'step 1 (first run): ';
 BEGIN
-MERGE bqproof_t20_1 AS stock
+MERGE bqproof_t5_1 AS stock
 USING (
   SELECT sku, quantity
   FROM (SELECT * FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, counted_at TIMESTAMP>>[
@@ -1553,14 +1618,14 @@ WHEN NOT MATCHED AND latest.quantity != 0 THEN
 END;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_outcome = bqproof_diff('warehouse.stock: ', '', (
-ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t20_1) AS _r),
+ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t5_1) AS _r),
 ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, changed_on DATE>>[
   ('bolt', 9, DATE '2024-05-01')]) AS _r)));
 END IF;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_step = 'step 2 (second run): ';
 BEGIN
-MERGE bqproof_t20_1 AS stock
+MERGE bqproof_t5_1 AS stock
 USING (
   SELECT sku, quantity
   FROM (SELECT * FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, counted_at TIMESTAMP>>[
@@ -1577,7 +1642,7 @@ WHEN NOT MATCHED AND latest.quantity != 0 THEN
 END;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_outcome = bqproof_diff('warehouse.stock: ', '', (
-ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t20_1) AS _r),
+ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t5_1) AS _r),
 ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, changed_on DATE>>[
   ('bolt', 9, DATE '2024-05-01')]) AS _r)));
 END IF;
@@ -1593,15 +1658,83 @@ SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGT
 SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
--- inventory/a count without a product is refused whole (cases/inventory/inventory.test.yaml:50)
-SET bqproof_id = 63;
+-- inventory/a count from another day is ignored (cases/inventory/inventory.test.yaml:50)
+SET bqproof_id = 66;
 BEGIN
 SET bqproof_outcome = ('pass', '', '');
-CREATE OR REPLACE TEMP TABLE bqproof_t21_1 (sku STRING NOT NULL, quantity INT64, changed_on DATE);
+CREATE OR REPLACE TEMP TABLE bqproof_t6_1 (sku STRING NOT NULL, quantity INT64, changed_on DATE);
+BEGIN
+MERGE bqproof_t6_1 AS stock
+USING (
+  SELECT sku, quantity
+  FROM (SELECT * FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, counted_at TIMESTAMP>>[
+  ('bolt', 9, TIMESTAMP '2024-05-01 23:59:59+00')])) AS counts
+  WHERE DATE(counted_at) = DATE(TIMESTAMP('2024-05-02 23:00:00+00'))
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY sku ORDER BY counted_at DESC) = 1
+) AS latest
+ON stock.sku = latest.sku
+WHEN MATCHED AND latest.quantity = 0 THEN DELETE
+WHEN MATCHED AND latest.quantity != stock.quantity THEN
+  UPDATE SET quantity = latest.quantity, changed_on = DATE(TIMESTAMP('2024-05-02 23:00:00+00'))
+WHEN NOT MATCHED AND latest.quantity != 0 THEN
+  INSERT (sku, quantity, changed_on) VALUES (latest.sku, latest.quantity, DATE(TIMESTAMP('2024-05-02 23:00:00+00')));
+END;
+IF bqproof_outcome.status = 'pass' THEN
+SET bqproof_outcome = bqproof_diff('warehouse.stock: ', '', (
+ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t6_1) AS _r),
+ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, changed_on DATE>>[]) AS _r)));
+END IF;
+EXCEPTION WHEN ERROR THEN
+  SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
+END;
+SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
+  (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
+
+-- inventory/a count that is delivered twice is applied once (cases/inventory/inventory.test.yaml:57)
+SET bqproof_id = 67;
+BEGIN
+SET bqproof_outcome = ('pass', '', '');
+CREATE OR REPLACE TEMP TABLE bqproof_t7_1 (sku STRING NOT NULL, quantity INT64, changed_on DATE);
+BEGIN
+MERGE bqproof_t7_1 AS stock
+USING (
+  SELECT sku, quantity
+  FROM (SELECT * FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, counted_at TIMESTAMP>>[
+  ('bolt', 9, TIMESTAMP '2024-05-01 08:00:00+00'),
+  ('bolt', 9, TIMESTAMP '2024-05-01 08:00:00+00')])) AS counts
+  WHERE DATE(counted_at) = DATE(TIMESTAMP('2024-05-01 23:00:00+00'))
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY sku ORDER BY counted_at DESC) = 1
+) AS latest
+ON stock.sku = latest.sku
+WHEN MATCHED AND latest.quantity = 0 THEN DELETE
+WHEN MATCHED AND latest.quantity != stock.quantity THEN
+  UPDATE SET quantity = latest.quantity, changed_on = DATE(TIMESTAMP('2024-05-01 23:00:00+00'))
+WHEN NOT MATCHED AND latest.quantity != 0 THEN
+  INSERT (sku, quantity, changed_on) VALUES (latest.sku, latest.quantity, DATE(TIMESTAMP('2024-05-01 23:00:00+00')));
+END;
+IF bqproof_outcome.status = 'pass' THEN
+SET bqproof_outcome = bqproof_diff('warehouse.stock: ', '', (
+ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t7_1) AS _r),
+ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, changed_on DATE>>[
+  ('bolt', 9, DATE '2024-05-01')]) AS _r)));
+END IF;
+EXCEPTION WHEN ERROR THEN
+  SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
+END;
+SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
+  (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
+
+-- inventory/a count without a product is refused whole (cases/inventory/inventory.test.yaml:66)
+SET bqproof_id = 68;
+BEGIN
+SET bqproof_outcome = ('pass', '', '');
+CREATE OR REPLACE TEMP TABLE bqproof_t0_1 (sku STRING NOT NULL, quantity INT64, changed_on DATE);
 SET bqproof_outcome = ('fail', 'expected an error containing \'cannot be null\', but there was none', '');
 BEGIN
 BEGIN
-MERGE bqproof_t21_1 AS stock
+MERGE bqproof_t0_1 AS stock
 USING (
   SELECT sku, quantity
   FROM (SELECT * FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, counted_at TIMESTAMP>>[
@@ -1624,7 +1757,7 @@ EXCEPTION WHEN ERROR THEN
 END;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_outcome = bqproof_diff('warehouse.stock: ', '', (
-ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t21_1) AS _r),
+ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t0_1) AS _r),
 ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, changed_on DATE>>[]) AS _r)));
 END IF;
 EXCEPTION WHEN ERROR THEN
@@ -1635,33 +1768,33 @@ SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- payments/a payment waits for its order (cases/payments/payments.test.yaml:9)
-SET bqproof_id = 64;
+SET bqproof_id = 69;
 BEGIN
 SET bqproof_outcome = ('pass', '', '');
-CREATE OR REPLACE TEMP TABLE bqproof_t22_1 (order_id INT64, paid NUMERIC, payments INT64);
-CREATE OR REPLACE TEMP TABLE bqproof_t22_2 (id INT64, total NUMERIC);
-CREATE OR REPLACE TEMP TABLE bqproof_t22_3 (order_id INT64, amount NUMERIC);
+CREATE OR REPLACE TEMP TABLE bqproof_t1_1 (order_id INT64, paid NUMERIC, payments INT64);
+CREATE OR REPLACE TEMP TABLE bqproof_t1_2 (id INT64, total NUMERIC);
+CREATE OR REPLACE TEMP TABLE bqproof_t1_3 (order_id INT64, amount NUMERIC);
 BEGIN
 DECLARE bqproof_arrival INT64 DEFAULT 0;
 WHILE bqproof_arrival < 3 DO
 CASE bqproof_arrival
-WHEN 0 THEN INSERT INTO bqproof_t22_3
+WHEN 0 THEN INSERT INTO bqproof_t1_3
 SELECT * FROM UNNEST(ARRAY<STRUCT<order_id INT64, amount NUMERIC>>[
   (1, NUMERIC '20')]);
-WHEN 1 THEN INSERT INTO bqproof_t22_2
+WHEN 1 THEN INSERT INTO bqproof_t1_2
 SELECT * FROM UNNEST(ARRAY<STRUCT<id INT64, total NUMERIC>>[
   (1, NUMERIC '20')]);
-WHEN 2 THEN INSERT INTO bqproof_t22_3
+WHEN 2 THEN INSERT INTO bqproof_t1_3
 SELECT * FROM UNNEST(ARRAY<STRUCT<order_id INT64, amount NUMERIC>>[
   (2, NUMERIC '50')]);
 END CASE;
 SET bqproof_arrival = bqproof_arrival + 1;
 BEGIN
-INSERT INTO bqproof_t22_1 (order_id, paid, payments)
+INSERT INTO bqproof_t1_1 (order_id, paid, payments)
 SELECT o.id, SUM(p.amount), COUNT(*)
-FROM bqproof_t22_2 AS o
-JOIN bqproof_t22_3 AS p ON p.order_id = o.id
-WHERE o.id NOT IN (SELECT order_id FROM bqproof_t22_1 AS settled)
+FROM bqproof_t1_2 AS o
+JOIN bqproof_t1_3 AS p ON p.order_id = o.id
+WHERE o.id NOT IN (SELECT order_id FROM bqproof_t1_1 AS settled)
 GROUP BY o.id, o.total
 HAVING SUM(p.amount) >= o.total;
 END;
@@ -1671,7 +1804,7 @@ END WHILE;
 END;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_outcome = bqproof_diff('shop.settled: ', '', (
-ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t22_1) AS _r),
+ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t1_1) AS _r),
 ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<order_id INT64, paid NUMERIC, payments INT64>>[
   (1, NUMERIC '20', 1)]) AS _r)));
 END IF;
@@ -1683,39 +1816,39 @@ SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- payments/instalments add up (cases/payments/payments.test.yaml:17)
-SET bqproof_id = 65;
+SET bqproof_id = 70;
 BEGIN
 SET bqproof_outcome = ('pass', '', '');
-CREATE OR REPLACE TEMP TABLE bqproof_t23_1 (order_id INT64, paid NUMERIC, payments INT64);
-CREATE OR REPLACE TEMP TABLE bqproof_t23_2 (id INT64, total NUMERIC);
-CREATE OR REPLACE TEMP TABLE bqproof_t23_3 (order_id INT64, amount NUMERIC);
+CREATE OR REPLACE TEMP TABLE bqproof_t2_1 (order_id INT64, paid NUMERIC, payments INT64);
+CREATE OR REPLACE TEMP TABLE bqproof_t2_2 (id INT64, total NUMERIC);
+CREATE OR REPLACE TEMP TABLE bqproof_t2_3 (order_id INT64, amount NUMERIC);
 BEGIN
 DECLARE bqproof_arrival INT64 DEFAULT 0;
 WHILE bqproof_arrival < 5 DO
 CASE bqproof_arrival
-WHEN 0 THEN INSERT INTO bqproof_t23_2
+WHEN 0 THEN INSERT INTO bqproof_t2_2
 SELECT * FROM UNNEST(ARRAY<STRUCT<id INT64, total NUMERIC>>[
   (1, NUMERIC '20')]);
-WHEN 1 THEN INSERT INTO bqproof_t23_3
+WHEN 1 THEN INSERT INTO bqproof_t2_3
 SELECT * FROM UNNEST(ARRAY<STRUCT<order_id INT64, amount NUMERIC>>[
   (1, NUMERIC '10.25')]);
-WHEN 2 THEN INSERT INTO bqproof_t23_3
+WHEN 2 THEN INSERT INTO bqproof_t2_3
 SELECT * FROM UNNEST(ARRAY<STRUCT<order_id INT64, amount NUMERIC>>[
   (1, NUMERIC '10.25')]);
-WHEN 3 THEN INSERT INTO bqproof_t23_2
+WHEN 3 THEN INSERT INTO bqproof_t2_2
 SELECT * FROM UNNEST(ARRAY<STRUCT<id INT64, total NUMERIC>>[
   (2, NUMERIC '20')]);
-WHEN 4 THEN INSERT INTO bqproof_t23_3
+WHEN 4 THEN INSERT INTO bqproof_t2_3
 SELECT * FROM UNNEST(ARRAY<STRUCT<order_id INT64, amount NUMERIC>>[
   (2, NUMERIC '19.99')]);
 END CASE;
 SET bqproof_arrival = bqproof_arrival + 1;
 BEGIN
-INSERT INTO bqproof_t23_1 (order_id, paid, payments)
+INSERT INTO bqproof_t2_1 (order_id, paid, payments)
 SELECT o.id, SUM(p.amount), COUNT(*)
-FROM bqproof_t23_2 AS o
-JOIN bqproof_t23_3 AS p ON p.order_id = o.id
-WHERE o.id NOT IN (SELECT order_id FROM bqproof_t23_1 AS settled)
+FROM bqproof_t2_2 AS o
+JOIN bqproof_t2_3 AS p ON p.order_id = o.id
+WHERE o.id NOT IN (SELECT order_id FROM bqproof_t2_1 AS settled)
 GROUP BY o.id, o.total
 HAVING SUM(p.amount) >= o.total;
 END;
@@ -1725,7 +1858,7 @@ END WHILE;
 END;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_outcome = bqproof_diff('shop.settled: ', '', (
-ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t23_1) AS _r),
+ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t2_1) AS _r),
 ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<order_id INT64, paid NUMERIC, payments INT64>>[
   (1, NUMERIC '20.5', 2)]) AS _r)));
 END IF;
@@ -1737,33 +1870,33 @@ SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- payments/a late second payment changes nothing (cases/payments/payments.test.yaml:28)
-SET bqproof_id = 66;
+SET bqproof_id = 71;
 BEGIN
 SET bqproof_outcome = ('pass', '', '');
-CREATE OR REPLACE TEMP TABLE bqproof_t24_1 (order_id INT64, paid NUMERIC, payments INT64);
-CREATE OR REPLACE TEMP TABLE bqproof_t24_2 (id INT64, total NUMERIC);
-CREATE OR REPLACE TEMP TABLE bqproof_t24_3 (order_id INT64, amount NUMERIC);
+CREATE OR REPLACE TEMP TABLE bqproof_t3_1 (order_id INT64, paid NUMERIC, payments INT64);
+CREATE OR REPLACE TEMP TABLE bqproof_t3_2 (id INT64, total NUMERIC);
+CREATE OR REPLACE TEMP TABLE bqproof_t3_3 (order_id INT64, amount NUMERIC);
 BEGIN
 DECLARE bqproof_arrival INT64 DEFAULT 0;
 WHILE bqproof_arrival < 3 DO
 CASE bqproof_arrival
-WHEN 0 THEN INSERT INTO bqproof_t24_2
+WHEN 0 THEN INSERT INTO bqproof_t3_2
 SELECT * FROM UNNEST(ARRAY<STRUCT<id INT64, total NUMERIC>>[
   (1, NUMERIC '20')]);
-WHEN 1 THEN INSERT INTO bqproof_t24_3
+WHEN 1 THEN INSERT INTO bqproof_t3_3
 SELECT * FROM UNNEST(ARRAY<STRUCT<order_id INT64, amount NUMERIC>>[
   (1, NUMERIC '20')]);
-WHEN 2 THEN INSERT INTO bqproof_t24_3
+WHEN 2 THEN INSERT INTO bqproof_t3_3
 SELECT * FROM UNNEST(ARRAY<STRUCT<order_id INT64, amount NUMERIC>>[
   (1, NUMERIC '20')]);
 END CASE;
 SET bqproof_arrival = bqproof_arrival + 1;
 BEGIN
-INSERT INTO bqproof_t24_1 (order_id, paid, payments)
+INSERT INTO bqproof_t3_1 (order_id, paid, payments)
 SELECT o.id, SUM(p.amount), COUNT(*)
-FROM bqproof_t24_2 AS o
-JOIN bqproof_t24_3 AS p ON p.order_id = o.id
-WHERE o.id NOT IN (SELECT order_id FROM bqproof_t24_1 AS settled)
+FROM bqproof_t3_2 AS o
+JOIN bqproof_t3_3 AS p ON p.order_id = o.id
+WHERE o.id NOT IN (SELECT order_id FROM bqproof_t3_1 AS settled)
 GROUP BY o.id, o.total
 HAVING SUM(p.amount) >= o.total;
 END;
@@ -1773,7 +1906,7 @@ END WHILE;
 END;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_outcome = bqproof_diff('shop.settled: ', '', (
-ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t24_1) AS _r),
+ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t3_1) AS _r),
 ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<order_id INT64, paid NUMERIC, payments INT64>>[
   (1, NUMERIC '20', 1)]) AS _r)));
 END IF;
@@ -1785,7 +1918,7 @@ SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- subscriptions/a length must be positive (cases/subscriptions/subscriptions.test.yaml:30)
-SET bqproof_id = 27;
+SET bqproof_id = 30;
 BEGIN
 SET bqproof_outcome = ('pass', '', '');
 BEGIN
@@ -1816,51 +1949,56 @@ FROM (
     IF(found.v.status = 'error' AND STRPOS(found.v.message, 'not implemented locally: ') > 0, 'unsupported', IFNULL(found.v.status, 'error')) AS status,
     IFNULL(found.v.message, 'no verdict: not isolated from the errors around it') AS message, IFNULL(found.v.detail, '') AS detail
   FROM UNNEST(ARRAY<STRUCT<suite STRING, name STRING, number INT64, count INT64, id INT64>>[
-    ('accounts', 'moves the money and books it', 0, 1, 53),
-    ('accounts', 'may empty the account', 0, 1, 54),
-    ('accounts', 'nothing to pay', 0, 1, 55),
-    ('accounts', 'no overdraft', 0, 1, 56),
-    ('accounts', 'no negative amount', 0, 1, 57),
-    ('accounts', 'an unknown payer', 0, 1, 58),
-    ('accounts', 'an unknown payee rolls back', 0, 1, 59),
-    ('accounts', 'there and back', 0, 1, 60),
+    ('accounts', 'moves the money and books it', 0, 1, 56),
+    ('accounts', 'may empty the account', 0, 1, 57),
+    ('accounts', 'nothing to pay', 0, 1, 58),
+    ('accounts', 'no overdraft', 0, 1, 59),
+    ('accounts', 'no negative amount', 0, 1, 60),
+    ('accounts', 'an unknown payer', 0, 1, 61),
+    ('accounts', 'an unknown payee rolls back', 0, 1, 62),
+    ('accounts', 'there and back', 0, 1, 63),
     ('comments', 'casts and trims', 0, 1, 0),
     ('comments', 'a score that is no number counts as zero', 0, 1, 1),
     ('comments', 'keeps the latest version', 0, 1, 2),
     ('comments', 'a comment that was blanked is gone', 0, 1, 3),
-    ('comments', 'a bad id is typed as NULL', 0, 1, 4),
-    ('comments', 'and is then dropped', 0, 1, 5),
-    ('comments', 'the least length is a setting', 0, 1, 6),
-    ('comments', 'a bad time stops the load', 0, 1, 7),
-    ('flowers', 'sums the measurements', 0, 1, 8),
-    ('flowers', 'is exact over NUMERIC', 0, 1, 9),
-    ('inventory', 'three days of counts', 0, 1, 61),
-    ('inventory', 'a second run changes nothing', 0, 1, 62),
-    ('inventory', 'a count without a product is refused whole', 0, 1, 63),
-    ('payments', 'a payment waits for its order', 0, 1, 64),
-    ('payments', 'instalments add up', 0, 1, 65),
-    ('payments', 'a late second payment changes nothing', 0, 1, 66),
-    ('revenue', 'from raw sales to daily revenue', 0, 1, 10),
-    ('revenue', 'a sale without a rate is kept, with no amount', 0, 1, 11),
-    ('revenue', 'the last view alone', 0, 1, 12),
-    ('revenue', 'best sellers', 1, 3, 13),
-    ('sessions', 'a session spans midnight', 0, 1, 16),
-    ('sessions', 'reads only the chosen days', 0, 1, 17),
-    ('sessions', 'an event without a session is left out', 0, 1, 18),
-    ('sessions', 'the longest session comes first', 0, 1, 19),
-    ('subscriptions', 'one purchase runs for its length', 0, 1, 20),
-    ('subscriptions', 'a renewal before the end stacks', 0, 1, 21),
-    ('subscriptions', 'a purchase after a lapse starts afresh', 0, 1, 22),
-    ('subscriptions', 'the order of purchases does not matter', 0, 1, 23),
-    ('subscriptions', 'zones are respected', 0, 1, 24),
-    ('subscriptions', 'no purchases', 0, 1, 25),
-    ('subscriptions', 'an unknown history', 0, 1, 26),
-    ('subscriptions', 'a length must be positive', 0, 1, 27),
-    ('subscriptions', 'who is active', 0, 1, 28),
-    ('urls', 'parses', 1, 11, 29),
-    ('urls', 'finds a parameter', 1, 7, 40),
-    ('urls', 'share of a host', 1, 2, 47),
-    ('urls', 'first or fallback', 1, 4, 49)]) AS due WITH OFFSET AS place
+    ('comments', 'one character is enough', 0, 1, 4),
+    ('comments', 'a bad id is typed as NULL', 0, 1, 5),
+    ('comments', 'and is then dropped', 0, 1, 6),
+    ('comments', 'the least length is a setting', 0, 1, 7),
+    ('comments', 'a bad time stops the load', 0, 1, 8),
+    ('flowers', 'sums the measurements', 0, 1, 9),
+    ('flowers', 'is exact over NUMERIC', 0, 1, 10),
+    ('inventory', 'three days of counts', 0, 1, 64),
+    ('inventory', 'a second run changes nothing', 0, 1, 65),
+    ('inventory', 'a count from another day is ignored', 0, 1, 66),
+    ('inventory', 'a count that is delivered twice is applied once', 0, 1, 67),
+    ('inventory', 'a count without a product is refused whole', 0, 1, 68),
+    ('payments', 'a payment waits for its order', 0, 1, 69),
+    ('payments', 'instalments add up', 0, 1, 70),
+    ('payments', 'a late second payment changes nothing', 0, 1, 71),
+    ('revenue', 'from raw sales to daily revenue', 0, 1, 11),
+    ('revenue', 'a sale without a rate is kept, with no amount', 0, 1, 12),
+    ('revenue', 'half a cent rounds up', 0, 1, 13),
+    ('revenue', 'the last view alone', 0, 1, 14),
+    ('revenue', 'best sellers', 1, 3, 15),
+    ('revenue', 'equal totals share a place, and the next is left out', 1, 1, 18),
+    ('sessions', 'a session spans midnight', 0, 1, 19),
+    ('sessions', 'reads only the chosen days', 0, 1, 20),
+    ('sessions', 'an event without a session is left out', 0, 1, 21),
+    ('sessions', 'the longest session comes first', 0, 1, 22),
+    ('subscriptions', 'one purchase runs for its length', 0, 1, 23),
+    ('subscriptions', 'a renewal before the end stacks', 0, 1, 24),
+    ('subscriptions', 'a purchase after a lapse starts afresh', 0, 1, 25),
+    ('subscriptions', 'the order of purchases does not matter', 0, 1, 26),
+    ('subscriptions', 'zones are respected', 0, 1, 27),
+    ('subscriptions', 'no purchases', 0, 1, 28),
+    ('subscriptions', 'an unknown history', 0, 1, 29),
+    ('subscriptions', 'a length must be positive', 0, 1, 30),
+    ('subscriptions', 'who is active', 0, 1, 31),
+    ('urls', 'parses', 1, 11, 32),
+    ('urls', 'finds a parameter', 1, 7, 43),
+    ('urls', 'share of a host', 1, 2, 50),
+    ('urls', 'first or fallback', 1, 4, 52)]) AS due WITH OFFSET AS place
   CROSS JOIN UNNEST(GENERATE_ARRAY(0, due.count - 1)) AS n
   LEFT JOIN (
     SELECT v.id, ARRAY_AGG(v ORDER BY v.status != 'error' LIMIT 1)[OFFSET(0)] AS v FROM UNNEST(bqproof_verdicts) AS v GROUP BY 1

@@ -34,6 +34,12 @@ cases:
       forum.comment_stream: [{id: 1}, {id: 1, body: " ", edited: 1700000060}]
     expect: []
 
+  - name: one character is enough
+    compare: {only: [body]}
+    given:
+      forum.comment_stream: [{id: 1, body: k}]
+    expect: [{body: k}]
+
   - name: a bad id is typed as NULL
     cte: typed
     compare: {only: [id]}

@@ -47,6 +47,22 @@ cases:
       warehouse.stock: [{sku: bolt, quantity: 9, changed_on: 2024-05-01}]
     steps: [{name: first run}, {name: second run}]
 
+  - name: a count from another day is ignored
+    now: 2024-05-02 23:00:00
+    given:
+      warehouse.counts: [{sku: bolt, quantity: 9, counted_at: 2024-05-01 23:59:59}]
+    expect_tables:
+      warehouse.stock: []
+
+  - name: a count that is delivered twice is applied once
+    now: 2024-05-01 23:00:00
+    given:
+      warehouse.counts:
+        - {sku: bolt, quantity: 9, counted_at: 2024-05-01 08:00:00}
+        - {sku: bolt, quantity: 9, counted_at: 2024-05-01 08:00:00}
+    expect_tables:
+      warehouse.stock: [{sku: bolt, quantity: 9, changed_on: 2024-05-01}]
+
   - name: a count without a product is refused whole
     now: 2024-05-01 23:00:00
     given:

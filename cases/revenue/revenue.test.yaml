@@ -33,6 +33,12 @@ cases:
       staging.sale_lines: [{id: 1, day: 2024-06-02, currency: GBP, sku: tea, amount: 8}]
     expect: [{id: 1, euros: null}]
 
+  - name: half a cent rounds up
+    sql: SELECT euros FROM staging.euro_lines
+    given:
+      staging.sale_lines: [{id: 1, day: 2024-06-01, currency: GBP, sku: tea, amount: 0.1}]
+    expect: [{euros: 0.13}]
+
   - name: the last view alone
     sql: SELECT * FROM marts.daily_revenue
     given: *lines
@@ -47,3 +53,14 @@ cases:
       - {args: [2024-06-01], expect: [{sku: tea, place: 1}, {sku: cup, place: 2}]}
       - {args: [2024-06-02], expect: [{sku: cup, place: 1}, {sku: tea, place: 2}]}
       - {args: [2024-06-03], expect: []}
+
+  - name: equal totals share a place, and the next is left out
+    function: marts.best_sellers
+    given:
+      staging.euro_lines:
+        - {id: 1, day: 2024-06-01, sku: tea, euros: 3}
+        - {id: 2, day: 2024-06-01, sku: tea, euros: 3}
+        - {id: 3, day: 2024-06-01, sku: cup, euros: 6}
+        - {id: 4, day: 2024-06-01, sku: pot, euros: 5}
+    examples:
+      - {args: [2024-06-01], expect: [{sku: tea, place: 1}, {sku: cup, place: 1}, {sku: pot, place: 3}]}

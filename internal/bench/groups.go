@@ -18,6 +18,7 @@ var groups = []struct {
 	{"serve", (*bench).serving},
 	{"examples", (*bench).examples},
 	{"interfaces", (*bench).interfaces},
+	{"judging", (*bench).judging},
 	{"scale", (*bench).scale},
 	{"memory", (*bench).memory},
 	{"large", (*bench).large},

@@ -63,10 +63,10 @@ func TestChanges(t *testing.T) {
 }
 
 func TestDiffIsOneShortLine(t *testing.T) {
-	text := "SELECT\n  " + strings.Repeat("é", 70) + " a\n  AND b, c\nFROM t"
+	text := "SELECT\n  " + strings.Repeat("é", 90) + " a\n  AND b, c\nFROM t"
 	edit := subject.Insert(strings.Index(text, "a\n"), "TRUE")
 	edit.End = strings.Index(text, ",")
-	head := "... " + strings.Repeat("é", 59)
+	head := "... " + strings.Repeat("é", 79)
 	if before, after := diff(text, edit); before != head+" a AND b, c" || after != head+" TRUE, c" {
 		t.Errorf("got %q and %q", before, after)
 	}

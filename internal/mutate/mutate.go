@@ -179,8 +179,7 @@ func (j *judge) mutants(ctx context.Context) ([]*Mutant, error) {
 					known[key] = newMutant(text, c, key.pos)
 					mutants = append(mutants, known[key])
 				}
-				known[key].edits[text] = c.edits
-				maps.Copy(known[key].cases, reach[statement])
+				known[key].add(text, c, reach[statement])
 			}
 		}
 	}
@@ -192,8 +191,18 @@ func newMutant(text *subject.Text, c change, pos suite.Pos) *Mutant {
 	before, after := diff(text.SQL.Text, c.shown)
 	return &Mutant{
 		File: pos.File, Line: pos.Line, Column: pos.Column, Kind: c.kind, Before: before, After: after,
-		edits: map[*subject.Text][]subject.Edit{}, cases: subject.Cases{},
+		edits: map[*subject.Text][]subject.Edit{},
 	}
+}
+
+// add puts the mutant into a text. The set of cases is shared with other mutants.
+func (m *Mutant) add(text *subject.Text, c change, cases subject.Cases) {
+	m.edits[text] = c.edits
+	if m.cases != nil {
+		cases = maps.Clone(cases)
+		maps.Copy(cases, m.cases)
+	}
+	m.cases = cases
 }
 
 var errEndless = errors.New("the mutant ran too long")

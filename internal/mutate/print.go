@@ -14,7 +14,7 @@ import (
 )
 
 // mostContext is how many characters a diff shows on either side of an edit.
-const mostContext = 60
+const mostContext = 80
 
 // diff returns the lines that an edit touches, without it and with it, each as one line.
 func diff(text string, edit subject.Edit) (before, after string) {

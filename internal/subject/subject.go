@@ -53,12 +53,18 @@ func Texts(suites []*suite.Suite) []*Text {
 	return texts
 }
 
+// definitions are the statements of a source that a case can reach.
+var definitions = []syntax.Kind{
+	"CreateTableStatement", "CreateViewStatement", "CreateMaterializedViewStatement",
+	"CreateFunctionStatement", "CreateTableFunctionStatement", "CreateProcedureStatement",
+}
+
 func (t *Text) parse(isRun bool) {
 	root, err := dialect.Parse(t.SQL.Text)
 	t.Broken = err != nil
 	for list := range root.ChildrenOf("StatementList") {
 		for _, statement := range list.Children {
-			if isRun || strings.HasPrefix(string(statement.Kind), "Create") {
+			if isRun || slices.Contains(definitions, statement.Kind) {
 				t.Statements = append(t.Statements, statement)
 			}
 		}

@@ -1,0 +1,20 @@
+package main
+
+import (
+	"encoding/json"
+	"os/exec"
+	"time"
+)
+
+// judging uses an example suite in which every case reaches every mutant.
+func (b *bench) judging() {
+	const suite = "cases/sessions"
+	base := b.command("run", "--jobs", "1", suite)
+	row("`run --coverage`, "+suite, b.command("run", "--jobs", "1", "--coverage", suite), "a plain run", base)
+
+	var result struct{ Killed, Survived int }
+	took := b.median(func() {
+		check(json.Unmarshal(must(exec.Command(b.binary, "mutate", "--jobs", "1", "--format", "json", suite).Output()), &result))
+	})
+	row("`mutate --jobs 1`, each mutant of "+suite, took/time.Duration(result.Killed+result.Survived), "a plain run", base)
+}
