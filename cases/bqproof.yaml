@@ -2,8 +2,11 @@
 project: acme-dev
 vars:
   min_comment_length: 1
-envs:
+envs:                         # the checks read real tables only in one of these
+  dev:
+    project: acme-dev
   prod:                       # bqproof gen --env prod
     project: acme
+    datasets: {registry: registry_prod}
     vars:
       min_comment_length: 2

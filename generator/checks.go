@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/bqproof/bqproof/generator/internal/checks"
+	"github.com/bqproof/bqproof/generator/internal/names"
 	"github.com/bqproof/bqproof/generator/internal/plan"
 	"github.com/bqproof/bqproof/generator/suite"
 )
@@ -59,13 +60,7 @@ func checkQuery(unit *plan.Unit, probe *checks.Probe, verdict plan.Verdict) Chec
 	return query
 }
 
-// historyOf adds the suites' project to the history table's name, since a view needs it, and returns their environment.
-func historyOf(suites []*suite.Suite, table string) (name, env string) {
-	if len(suites) == 0 {
-		return table, ""
-	}
-	if project := suites[0].Project; project != "" && strings.Count(table, ".") == 1 {
-		table = project + "." + table
-	}
-	return table, suites[0].Env
+// FullName adds a suite's project, if it has one, to DATASET.NAME.
+func FullName(s *suite.Suite, name string) string {
+	return names.Namespace{Project: s.Project}.Complete(name)
 }

@@ -101,11 +101,14 @@ func Generate(suites []*suite.Suite, options Options) (*Output, error) {
 	if err := planner.Problems.Err(); err != nil {
 		return nil, err
 	}
-	history, env := historyOf(suites, options.History)
+	place := &suite.Suite{}
+	if len(suites) > 0 {
+		place = suites[0]
+	}
 	scripts, err := layout.Render(planner, layout.Options{
 		Raise: !options.NoRaise, FailOnSkip: options.FailOnSkip, FailOnWarn: options.FailOnWarn,
 		Procedure: options.Procedure, Templates: options.Templates, Parts: options.Parts, Whole: options.Whole,
-		History: history, Env: env,
+		FullProcedure: FullName(place, options.Procedure), History: FullName(place, options.History), Env: place.Env,
 	})
 	if err != nil {
 		return nil, err

@@ -4,6 +4,20 @@ tables:
   forum.comment_stream:
     schema: {id: STRING, post_id: STRING, body: STRING, score: STRING, edited: STRING}
     defaults: {post_id: 7, body: hello, score: 1, edited: 1700000000}
+  forum.comments:               # what the query is stored as. Locally, the checks read these rows.
+    schema: {id: INT64, post_id: INT64, body: STRING, score: INT64, edited_at: TIMESTAMP}
+    defaults: {post_id: 7, body: hello, score: 1, edited_at: 2023-11-14 22:13:20}
+    rows: [{id: 1}, {id: 2, score: -3}]
+
+checks:
+  - name: stored comments
+    table: forum.comments
+    envs: [dev, prod]
+    rules:
+      - unique: [id]
+      - not_null: [id, post_id, body]
+      - {name: bodies are trimmed and not blank, condition: "body = TRIM(body) AND body != ''"}
+      - {name: scores are plausible, condition: score BETWEEN -1000 AND 100000, severity: warn}
 
 x-hello: &hello {post_id: 7, body: hello, score: 1, edited_at: 2023-11-14 22:13:20}
 
@@ -63,3 +77,20 @@ cases:
     given:
       forum.comment_stream: [{id: 1, edited: yesterday}]
     error: "Bad int64 value: yesterday"
+
+  - name: what it gives has a key
+    given:
+      forum.comment_stream: [{id: 1}, {id: 1, edited: 1700000060}, {id: x}]
+    rules: [{unique: [id]}, {not_null: [id]}]
+
+  - name: the checks catch a comment that was stored twice
+    check: stored comments
+    given:
+      forum.comments: [{id: 1}, {id: 1, body: edited}]
+    expect: fail
+
+  - name: an odd score only warns
+    check: stored comments
+    given:
+      forum.comments: [{id: 1, score: 1000000}]
+    expect: warn

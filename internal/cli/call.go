@@ -33,10 +33,18 @@ func callCommand() *cobra.Command {
 	return cmd
 }
 
-func (f *callFlags) run(cmd *cobra.Command, args []string) error {
-	procedure, err := warehouse.ParseTableName(args[0])
+func parseProcedure(name string) (warehouse.TableName, error) {
+	procedure, err := warehouse.ParseTableName(name)
 	if err != nil || procedure.Table == "" {
-		return fmt.Errorf("%q is not [PROJECT.]DATASET.NAME", args[0])
+		return procedure, fmt.Errorf("%q is not [PROJECT.]DATASET.NAME", name)
+	}
+	return procedure, nil
+}
+
+func (f *callFlags) run(cmd *cobra.Command, args []string) error {
+	procedure, err := parseProcedure(args[0])
+	if err != nil {
+		return err
 	}
 	return f.use(cmd, func(ctx context.Context, client *warehouse.Client) error {
 		verdicts, err := runner.Call(ctx, runner.BigQuery{Client: client}, procedure.String())

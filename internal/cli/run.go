@@ -42,6 +42,7 @@ A PATH is a suite file, or a folder to search for *.test.yaml. The default is "c
 	flags.reportFlags.register(cmd)
 	flags.warehouseFlags.register(cmd.Flags())
 	flags.coverageFlags.register(cmd.Flags())
+	registerHistory(cmd.Flags(), &flags.options)
 	cmd.Flags().Var(choiceFlag(&flags.engine, "local", "bigquery"), "engine", "where to execute the script")
 	cmd.Flags().BoolVar(&flags.live, "live", false, "in BigQuery, let checks and live cases read real tables, as --only checks does")
 	cmd.Flags().Uint64Var(&flags.options.Shuffle, "shuffle", 0, "permute each fixture's rows by this `SEED`, to find SQL that depends on their order")
@@ -52,10 +53,10 @@ A PATH is a suite file, or a folder to search for *.test.yaml. The default is "c
 func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
 	started := time.Now()
 	switch {
-	case f.engine == "local" && (f.live || cmd.Flags().Changed("endpoint")):
-		return errors.New("--live and --endpoint need --engine bigquery")
 	case f.engine != "local" && f.wantsCoverage():
 		return errors.New("coverage is measured on the embedded engine only; leave out --engine")
+	case f.engine == "local" && (f.live || cmd.Flags().Changed("endpoint") || f.options.History != ""):
+		return errors.New("--history, --live and --endpoint need --engine bigquery")
 	case f.engine == "local":
 		f.options.Reach = generator.Fixtures
 	case f.live || f.only == "checks":
@@ -85,6 +86,9 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
 	}
 	if f.engine == "bigquery" {
 		return f.use(cmd, suites, func(ctx context.Context, client *warehouse.Client) error {
+			if err := guardCost(ctx, cmd, client, output.Checks, ""); err != nil {
+				return err
+			}
 			return runOn(ctx, runner.BigQuery{Client: client})
 		})
 	}

@@ -65,9 +65,16 @@ func registerFailOn(flags *pflag.FlagSet, failOn *report.FailOn) {
 	}}, "fail-on", "count these verdicts as failures")
 }
 
+func (f *suiteFlags) orDefault(paths []string) []string {
+	if len(paths) == 0 && f.from == "" {
+		return []string{defaultSuiteFolder}
+	}
+	return paths
+}
+
 func (f *suiteFlags) read(paths []string) ([]*suite.Suite, error) {
 	if f.from == "" {
-		return suite.Load(paths, f.load)
+		return suite.Load(f.orDefault(paths), f.load)
 	}
 	return readForeign(f.from, paths, f.load)
 }
@@ -75,9 +82,6 @@ func (f *suiteFlags) read(paths []string) ([]*suite.Suite, error) {
 // generate loads, selects and renders suites. The mistakes of the loader and of the generator come together.
 func (f *suiteFlags) generate(paths []string, options generator.Options) ([]*suite.Suite, *generator.Output, error) {
 	paths, changed := f.split(paths)
-	if len(paths) == 0 && f.from == "" {
-		paths = []string{defaultSuiteFolder}
-	}
 	if f.templates != "" {
 		if _, err := os.ReadDir(f.templates); err != nil {
 			return nil, nil, fmt.Errorf("--templates: %w", err)
@@ -94,7 +98,7 @@ func (f *suiteFlags) generate(paths []string, options generator.Options) ([]*sui
 	case len(suites) == 0 && err != nil:
 		return nil, nil, err
 	case len(loaded) == 0:
-		return nil, nil, noVerdict(fmt.Errorf("no *.test.yaml file in %s", strings.Join(paths, " or ")))
+		return nil, nil, noVerdict(fmt.Errorf("no *.test.yaml file in %s", strings.Join(f.orDefault(paths), " or ")))
 	case len(suites) == 0:
 		return nil, nil, noVerdict(errors.New("no case or check is selected"))
 	}

@@ -20,6 +20,8 @@ type subject struct {
 	table    *storage.Table
 	column   ir.TableColumn
 	position int
+	// path leads to the column, if that is a field within another.
+	path string
 }
 
 type informationColumn struct {
@@ -90,6 +92,8 @@ func informationColumns(object string) []informationColumn {
 		return append(names, tablesColumns()...)
 	case informationSchema + "COLUMNS":
 		return append(names, columnsColumns()...)
+	case informationSchema + "COLUMN_FIELD_PATHS":
+		return append(names, fieldPathsColumns()...)
 	}
 	return nil
 }
@@ -174,7 +178,7 @@ func columnsColumns() []informationColumn {
 		flagColumn("is_nullable", func(s subject) bool {
 			return s.column.Type.Kind != value.Array && (s.column.Constraints == nil || !s.column.Constraints.NotNull)
 		}),
-		textColumn("data_type", func(s subject) string { return strings.TrimSuffix(dialect.Declaration(s.column), " NOT NULL") }),
+		textColumn("data_type", subject.dataType),
 		fixedColumn("is_generated", "NEVER"),
 		fixedColumn("generation_expression", ""),
 		fixedColumn("is_stored", ""),
@@ -203,6 +207,39 @@ func (s subject) constraints() *ir.Constraints {
 		c = c.Children[0]
 	}
 	return cmp.Or(c, &ir.Constraints{})
+}
+
+func fieldPathsColumns() []informationColumn {
+	return slices.Concat([]informationColumn{
+		textColumn("column_name", func(s subject) string { return strings.Split(s.path+s.column.Name, ".")[0] }),
+		textColumn("field_path", func(s subject) string { return s.path + s.column.Name }),
+		textColumn("data_type", subject.dataType),
+	},
+		unknownColumns(value.StringType, "description collation_name rounding_mode"),
+		unknownColumns(value.ArrayOf(value.StringType), "policy_tags"))
+}
+
+// withFields returns a column, and every field within it.
+func (s subject) withFields() []subject {
+	all, row, constraints := []subject{s}, s.column.Type, s.column.Constraints
+	child := func(i int) *ir.Constraints {
+		if constraints == nil || len(constraints.Children) == 0 {
+			return nil
+		}
+		return constraints.Children[i]
+	}
+	if row.Kind == value.Array {
+		row, constraints = row.Elem, child(0)
+	}
+	for i, field := range row.Fields {
+		column := ir.TableColumn{Name: field.Name, Type: field.Type, Constraints: child(i)}
+		all = append(all, subject{table: s.table, column: column, path: s.path + s.column.Name + "."}.withFields()...)
+	}
+	return all
+}
+
+func (s subject) dataType() string {
+	return strings.TrimSuffix(dialect.Declaration(s.column), " NOT NULL")
 }
 
 func (s subject) isNamed(name string) bool { return strings.EqualFold(name, s.column.Name) }
@@ -234,10 +271,15 @@ func (s *session) informationTable(name storage.Name) (*storage.Table, error) {
 			continue
 		}
 		for i, column := range table.Schema.Columns {
-			if !column.Pseudo {
-				describe(subject{table, column, i + 1})
-			} else if column.Name == "_PARTITIONTIME" {
-				describe(subject{table, column, 0})
+			switch ofFields := name.Object == informationSchema+"COLUMN_FIELD_PATHS"; {
+			case ofFields && !column.Pseudo:
+				for _, field := range (subject{table: table, column: column}).withFields() {
+					describe(field)
+				}
+			case !column.Pseudo:
+				describe(subject{table: table, column: column, position: i + 1})
+			case !ofFields && column.Name == "_PARTITIONTIME":
+				describe(subject{table: table, column: column})
 			}
 		}
 	}

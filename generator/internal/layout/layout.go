@@ -35,6 +35,8 @@ type Options struct {
 	Templates              fs.FS
 	Parts                  int
 	Whole                  bool
+	// FullProcedure is Procedure with its project, for a scheduled query to call.
+	FullProcedure string
 	// History is the table that keeps the verdicts, if any, and Env the environment that its rows name.
 	History, Env string
 }
@@ -130,7 +132,7 @@ func (r *renderer) renderUnits(units []*plan.Unit) []*rendered {
 			next = &nextPartID
 		}
 		first := r.verdicts[unit.Verdicts[0]]
-		u := &rendered{Unit: unit, ID: *next, Title: fmt.Sprintf("%s/%s (%s:%d)", first.Suite, first.Name, first.Pos.File, first.Pos.Line)}
+		u := &rendered{Unit: unit, ID: *next, Title: title(first)}
 		*next += len(unit.Verdicts)
 		if hasPart(unit) {
 			u.Part = value.QuoteBlock("\n" + strings.TrimSpace(r.execute("part", u)) + "\n")
@@ -140,6 +142,9 @@ func (r *renderer) renderUnits(units []*plan.Unit) []*rendered {
 		}
 		if unit.Check != nil {
 			u.Entries = r.checkEntries(u)
+			if entry := unit.Check.Entry; len(unit.Verdicts) > 1 {
+				u.Title = title(plan.Verdict{Suite: first.Suite, Name: entry.Name, Pos: entry.Pos})
+			}
 		}
 		if unit.Known != nil {
 			u.Constant = fmt.Sprintf("(%d, '%s', %s, '')", u.ID, unit.Known.Status, value.QuoteString(cut(unit.Known.Message)))
@@ -147,6 +152,10 @@ func (r *renderer) renderUnits(units []*plan.Unit) []*rendered {
 		result[i] = u
 	}
 	return result
+}
+
+func title(of plan.Verdict) string {
+	return fmt.Sprintf("%s/%s (%s:%d)", of.Suite, of.Name, of.Pos.File, of.Pos.Line)
 }
 
 // longestMessage is in characters.

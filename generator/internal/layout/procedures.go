@@ -48,9 +48,8 @@ func (r *renderer) procedures(groups [][]*rendered) ([]Script, error) {
 		}
 	}
 	create("procedure_run", run)
-	caller := scriptData{Options: r.Options, Name: r.Procedure, Calls: []string{run.Name}}
-	create("procedure", caller)
+	create("procedure", scriptData{Name: r.Procedure, Calls: []string{run.Name}})
 	last := &scripts[len(scripts)-1]
-	last.Due, last.Scheduled = report.due, r.execute("scheduled", caller)
+	last.Due, last.Scheduled = report.due, r.execute("scheduled", scriptData{Options: r.Options, Calls: []string{r.FullProcedure + "_run"}})
 	return scripts, r.err
 }

@@ -61,7 +61,7 @@ func (p *casePlanner) checkCase(w *seal.World) *Unit {
 // withRules returns the expression that judges a query by a step's rules and, if the step has one, by its expectation.
 func (s *stepsPlanner) withRules(query *seal.Query, step *suite.Step, compared judgement) string {
 	s.block.Rules = true
-	rows, whole := query.With+query.Body, "TO_JSON_STRING("+compare.Row+")"
+	rows, whole := query.With+"SELECT * FROM ("+query.Body+"\n)", "TO_JSON_STRING("+compare.Row+")"
 	var row *value.Type
 	if query.Columns != nil {
 		var convert func(string) string

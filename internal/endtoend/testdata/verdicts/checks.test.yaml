@@ -42,6 +42,11 @@ tables:
     sql: |
       SELECT day, 100 + MOD(UNIX_DATE(day), 2) AS n, IF(day = '2024-03-09', 500, 100 + MOD(UNIX_DATE(day), 2)) AS spike, IF(day < '2024-03-09', 1, NULL) AS gap
       FROM UNNEST(GENERATE_DATE_ARRAY('2024-02-25', '2024-03-10')) AS day
+  c.ingested:
+    schema: {id: INT64}
+    partition: _PARTITIONTIME
+    require_partition_filter: true
+    rows: [{id: 1, _PARTITIONTIME: 2024-03-10}, {_PARTITIONTIME: 2024-03-09}]
   c.events_20240305: {schema: {at: TIMESTAMP}, rows: [{at: 2024-03-05 10:00:00}]}
   c.events_20240301: {schema: {at: TIMESTAMP}, rows: [{at: 2024-03-01 10:00:00}]}
 
@@ -121,6 +126,12 @@ checks:
   - {table: c.orders, partition: placed, last: 1d, rules: [{name: a day of instants, row_count: {min: 1, max: 1}}]}
   - {table: c.orders, partition: seen, last: 1d, rules: [{name: a day of civil times, row_count: {min: 1, max: 1}}]}
   - {table: c.orders, partition: day, last: 1d, rules: [{name: a day of dates, row_count: {min: 2, max: 2}}]}
+  - table: c.ingested
+    partition: _PARTITIONTIME
+    last: 2h
+    rules:
+      - {name: today's partition, unique: id, description: 'pass: 0 of 1 rows'}
+      - {name: today's row, not_null: id}
   - {table: c.status, rules: [{not_null: [status, total]}, {accepted_values: {column: status, values: [007]}}]}
 
   - table: c.empty

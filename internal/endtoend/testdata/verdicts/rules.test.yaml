@@ -67,6 +67,7 @@ cases:
     sql: WITH RECURSIVE n AS (SELECT id FROM d.t UNION ALL SELECT id + 1 FROM n WHERE id < 3) SELECT * FROM n
     given: {d.t: [{id: 1}]}
     rules: [{row_count: {min: 3, max: 3}}, {unique: id}]
-  - name: a view and a CTE
-    sql: CREATE VIEW d.v AS WITH a AS (SELECT 1 AS id) SELECT * FROM a
+  - name: a view with a CTE
+    sql: CREATE VIEW d.v AS WITH a AS (SELECT id FROM d.t) SELECT * FROM a
+    given: {d.t: [{id: 1}]}
     rules: [{not_null: id}]

@@ -1,0 +1,59 @@
+package warehouse
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+
+	"cloud.google.com/go/bigquery"
+	"google.golang.org/api/googleapi"
+)
+
+// Project returns the project that pays for the jobs.
+func (c *Client) Project() string { return c.api.Project() }
+
+// MaxBytesBilled returns the cap on each job.
+func (c *Client) MaxBytesBilled() int64 { return c.options.MaxBytesBilled }
+
+// Location returns the location of the jobs or, if none was given, that of a dataset.
+func (c *Client) Location(ctx context.Context, dataset TableName) (string, error) {
+	if c.options.Location != "" {
+		return c.options.Location, nil
+	}
+	metadata, err := persist(ctx, func(ctx context.Context) (*bigquery.DatasetMetadata, error) { return c.dataset(dataset).Metadata(ctx) })
+	if err != nil {
+		return "", err
+	}
+	return metadata.Location, nil
+}
+
+// PartitionColumns returns the columns of which a filter needs one to prune a table's partitions.
+// There are none for what is not a partitioned table: a view, a wildcard, or nothing at all.
+func (c *Client) PartitionColumns(ctx context.Context, dotted string) ([]string, error) {
+	name, err := ParseTableName(dotted)
+	if err != nil || name.Table == "" || strings.HasSuffix(dotted, "*") || strings.Contains(dotted, "INFORMATION_SCHEMA.") {
+		return nil, nil //nolint:nilerr // It names no table.
+	}
+	switch table, err := c.describe(ctx, name); {
+	case statusOf(err) == http.StatusNotFound:
+	case err != nil:
+		return nil, err
+	case table.RangePartitioning != nil:
+		return []string{table.RangePartitioning.Field}, nil
+	case table.TimePartitioning != nil && table.TimePartitioning.Field != "":
+		return []string{table.TimePartitioning.Field}, nil
+	case table.TimePartitioning != nil:
+		return []string{"_PARTITIONTIME", "_PARTITIONDATE"}, nil
+	}
+	return nil, nil
+}
+
+// Rejection returns BigQuery's message, if an error says that SQL is invalid or reads what does not exist.
+func Rejection(err error) (message string, ok bool) {
+	reply, ok := errors.AsType[*googleapi.Error](err)
+	if !ok || reply.Code != http.StatusBadRequest && reply.Code != http.StatusNotFound {
+		return "", false
+	}
+	return reply.Message, true
+}
