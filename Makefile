@@ -7,7 +7,7 @@ test:
 	go test ./...
 
 procedures: build
-	bin/bqproof gen cases --procedure tests.run_cases --out procedures
+	bin/bqproof gen cases --procedure tests.run_cases --only cases --out procedures
 	bin/bqproof gen cases --procedure health.run_checks --env prod --only checks --history health.history --out procedures
 
 # Runs in real BigQuery, with your credentials. See docs/bigquery.md.

@@ -33,14 +33,14 @@ DECLARE bqproof_outcome STRUCT<status STRING, message STRING, detail STRING>;
 -- The checks. A statement that judges several rules is followed by one for each, which run only if it raises an error.
 DECLARE bqproof_checks ARRAY<STRUCT<id INT64, apart INT64, text STRING>> DEFAULT [
 
--- comments/forum.comments: not_null(id) (cases/comments/comments.test.yaml:18)
+-- comments/stored comments (cases/comments/comments.test.yaml:13)
 (0, 5, """
-SELECT bqproof_keep([
+SELECT bqproof_keep(bqproof_thin([
   (0, bqproof_rule(IF(total = 0, false, bad1 <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows have NULL in id', bad1, total)), total, bad1, samples1, NULL)),
   (1, bqproof_rule(IF(total = 0, false, bad2 <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows have NULL in post_id', bad2, total)), total, bad2, samples2, NULL)),
   (2, bqproof_rule(IF(total = 0, false, bad3 <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows have NULL in body', bad3, total)), total, bad3, samples3, NULL)),
   (3, bqproof_rule(IF(total = 0, false, bad4 <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows do not meet the condition', bad4, total)), total, bad4, samples4, NULL)),
-  (4, bqproof_rule(IF(total = 0, false, bad5 <= 0), 'warn', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows do not meet the condition', bad5, total)), total, bad5, samples5, NULL))], @used)
+  (4, bqproof_rule(IF(total = 0, false, bad5 <= 0), 'warn', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows do not meet the condition', bad5, total)), total, bad5, samples5, NULL))], @used), @used)
 FROM (SELECT COUNT(*) AS total,
   IFNULL(SUM(_bad1), 0) AS bad1,
   STRING_AGG(IF(_bad1 > 0, _sample, NULL), ',' LIMIT 5) AS samples1,
@@ -64,8 +64,8 @@ FROM (SELECT _row AS _shown,
 FROM `acme.forum.comments` AS _row)))
 """),
 (0, 0, """
-SELECT bqproof_keep([
-  (0, bqproof_rule(IF(total = 0, false, bad1 <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows have NULL in id', bad1, total)), total, bad1, samples1, NULL))], @used)
+SELECT bqproof_keep(bqproof_thin([
+  (0, bqproof_rule(IF(total = 0, false, bad1 <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows have NULL in id', bad1, total)), total, bad1, samples1, NULL))], @used), @used)
 FROM (SELECT COUNT(*) AS total,
   IFNULL(SUM(_bad1), 0) AS bad1,
   STRING_AGG(IF(_bad1 > 0, _sample, NULL), ',' LIMIT 5) AS samples1
@@ -75,8 +75,8 @@ FROM (SELECT _row AS _shown,
 FROM `acme.forum.comments` AS _row)))
 """),
 (1, 0, """
-SELECT bqproof_keep([
-  (1, bqproof_rule(IF(total = 0, false, bad1 <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows have NULL in post_id', bad1, total)), total, bad1, samples1, NULL))], @used)
+SELECT bqproof_keep(bqproof_thin([
+  (1, bqproof_rule(IF(total = 0, false, bad1 <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows have NULL in post_id', bad1, total)), total, bad1, samples1, NULL))], @used), @used)
 FROM (SELECT COUNT(*) AS total,
   IFNULL(SUM(_bad1), 0) AS bad1,
   STRING_AGG(IF(_bad1 > 0, _sample, NULL), ',' LIMIT 5) AS samples1
@@ -86,8 +86,8 @@ FROM (SELECT _row AS _shown,
 FROM `acme.forum.comments` AS _row)))
 """),
 (2, 0, """
-SELECT bqproof_keep([
-  (2, bqproof_rule(IF(total = 0, false, bad1 <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows have NULL in body', bad1, total)), total, bad1, samples1, NULL))], @used)
+SELECT bqproof_keep(bqproof_thin([
+  (2, bqproof_rule(IF(total = 0, false, bad1 <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows have NULL in body', bad1, total)), total, bad1, samples1, NULL))], @used), @used)
 FROM (SELECT COUNT(*) AS total,
   IFNULL(SUM(_bad1), 0) AS bad1,
   STRING_AGG(IF(_bad1 > 0, _sample, NULL), ',' LIMIT 5) AS samples1
@@ -97,8 +97,8 @@ FROM (SELECT _row AS _shown,
 FROM `acme.forum.comments` AS _row)))
 """),
 (3, 0, """
-SELECT bqproof_keep([
-  (3, bqproof_rule(IF(total = 0, false, bad1 <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows do not meet the condition', bad1, total)), total, bad1, samples1, NULL))], @used)
+SELECT bqproof_keep(bqproof_thin([
+  (3, bqproof_rule(IF(total = 0, false, bad1 <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows do not meet the condition', bad1, total)), total, bad1, samples1, NULL))], @used), @used)
 FROM (SELECT COUNT(*) AS total,
   IFNULL(SUM(_bad1), 0) AS bad1,
   STRING_AGG(IF(_bad1 > 0, _sample, NULL), ',' LIMIT 5) AS samples1
@@ -109,8 +109,8 @@ FROM (SELECT _row AS _shown,
 FROM `acme.forum.comments` AS _row)))
 """),
 (4, 0, """
-SELECT bqproof_keep([
-  (4, bqproof_rule(IF(total = 0, false, bad1 <= 0), 'warn', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows do not meet the condition', bad1, total)), total, bad1, samples1, NULL))], @used)
+SELECT bqproof_keep(bqproof_thin([
+  (4, bqproof_rule(IF(total = 0, false, bad1 <= 0), 'warn', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows do not meet the condition', bad1, total)), total, bad1, samples1, NULL))], @used), @used)
 FROM (SELECT COUNT(*) AS total,
   IFNULL(SUM(_bad1), 0) AS bad1,
   STRING_AGG(IF(_bad1 > 0, _sample, NULL), ',' LIMIT 5) AS samples1
@@ -123,8 +123,8 @@ FROM `acme.forum.comments` AS _row)))
 
 -- comments/forum.comments: unique(id) (cases/comments/comments.test.yaml:17)
 (5, 0, """
-SELECT bqproof_keep([
-  (5, bqproof_rule(IF(total = 0, false, bad <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows repeat the id of another', bad, examined)), examined, bad, samples, NULL))], @used)
+SELECT bqproof_keep(bqproof_thin([
+  (5, bqproof_rule(IF(total = 0, false, bad <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows repeat the id of another', bad, examined)), examined, bad, samples, NULL))], @used), @used)
 FROM (SELECT COUNT(*) AS total, IFNULL(SUM(copies), 0) AS examined, IFNULL(SUM(GREATEST(copies - 1, 0)), 0) AS bad,
   STRING_AGG(IF(copies > 1, IF(BYTE_LENGTH(CONCAT('{"id":', TO_JSON_STRING(k0), ',"_copies":', TO_JSON_STRING(copies), '}')) <= 4000, CONCAT('{"id":', TO_JSON_STRING(k0), ',"_copies":', TO_JSON_STRING(copies), '}'), TO_JSON_STRING(STRUCT(LEFT(CONCAT('{"id":', TO_JSON_STRING(k0), ',"_copies":', TO_JSON_STRING(copies), '}'), 1000) AS cut))), NULL), ',' ORDER BY copies DESC LIMIT 5) AS samples
 FROM (SELECT _key.k0, COUNTIF(_key IS NOT NULL) AS copies
@@ -133,13 +133,13 @@ FROM `acme.forum.comments` AS _row)
 GROUP BY k0))
 """),
 
--- register/the register does not shrink (cases/register/register.test.yaml:25)
+-- register/this month's register (cases/register/register.test.yaml:20)
 (6, 4, """
-SELECT bqproof_keep([
+SELECT bqproof_keep(bqproof_thin([
   (6, bqproof_rule(GREATEST(0, least1 - total) = 0, 'fail', FORMAT('%d row%s; want at least %d (as in registry.companies)', total, IF(total = 1, '', 's'), least1), total, GREATEST(0, least1 - total), NULL, NULL)),
   (7, bqproof_rule(IF(total = 0, false, bad2 <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows do not match the pattern in number', bad2, total)), total, bad2, samples2, NULL)),
   (8, bqproof_rule(IF(total = 0, false, bad3 * 100 <= BIGNUMERIC '1' * total), 'warn', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows do not match the pattern in postcode (1%% allowed)', bad3, total)), total, bad3, samples3, NULL)),
-  (9, bqproof_rule(IF(total = 0, false, bad4 <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows have a value in status that is not accepted', bad4, total)), total, bad4, samples4, NULL))], @used)
+  (9, bqproof_rule(IF(total = 0, false, bad4 <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows have a value in status that is not accepted', bad4, total)), total, bad4, samples4, NULL))], @used), @used)
 FROM (SELECT COUNT(*) AS total,
   (SELECT COUNT(*) FROM `acme.registry_prod.companies` AS _row WHERE (month = DATE_SUB(DATE_TRUNC(DATE(@run_time, 'UTC'), MONTH), INTERVAL 1 MONTH)
 )) AS least1,
@@ -158,18 +158,18 @@ FROM `acme.registry_prod.companies` AS _row WHERE (month = DATE_TRUNC(DATE(@run_
 ))))
 """),
 (6, 0, """
-SELECT bqproof_keep([
-  (6, bqproof_rule(GREATEST(0, least1 - total) = 0, 'fail', FORMAT('%d row%s; want at least %d (as in registry.companies)', total, IF(total = 1, '', 's'), least1), total, GREATEST(0, least1 - total), NULL, NULL))], @used)
+SELECT bqproof_keep(bqproof_thin([
+  (6, bqproof_rule(GREATEST(0, least1 - total) = 0, 'fail', FORMAT('%d row%s; want at least %d (as in registry.companies)', total, IF(total = 1, '', 's'), least1), total, GREATEST(0, least1 - total), NULL, NULL))], @used), @used)
 FROM (SELECT COUNT(*) AS total,
   (SELECT COUNT(*) FROM `acme.registry_prod.companies` AS _row WHERE (month = DATE_SUB(DATE_TRUNC(DATE(@run_time, 'UTC'), MONTH), INTERVAL 1 MONTH)
 )) AS least1
-FROM ((SELECT 1 AS _one
+FROM (SELECT 1 AS _one
 FROM `acme.registry_prod.companies` AS _row WHERE (month = DATE_TRUNC(DATE(@run_time, 'UTC'), MONTH)
-))))
+)))
 """),
 (7, 0, """
-SELECT bqproof_keep([
-  (7, bqproof_rule(IF(total = 0, false, bad1 <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows do not match the pattern in number', bad1, total)), total, bad1, samples1, NULL))], @used)
+SELECT bqproof_keep(bqproof_thin([
+  (7, bqproof_rule(IF(total = 0, false, bad1 <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows do not match the pattern in number', bad1, total)), total, bad1, samples1, NULL))], @used), @used)
 FROM (SELECT COUNT(*) AS total,
   IFNULL(SUM(_bad1), 0) AS bad1,
   STRING_AGG(IF(_bad1 > 0, _sample, NULL), ',' LIMIT 5) AS samples1
@@ -180,8 +180,8 @@ FROM `acme.registry_prod.companies` AS _row WHERE (month = DATE_TRUNC(DATE(@run_
 ))))
 """),
 (8, 0, """
-SELECT bqproof_keep([
-  (8, bqproof_rule(IF(total = 0, false, bad1 * 100 <= BIGNUMERIC '1' * total), 'warn', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows do not match the pattern in postcode (1%% allowed)', bad1, total)), total, bad1, samples1, NULL))], @used)
+SELECT bqproof_keep(bqproof_thin([
+  (8, bqproof_rule(IF(total = 0, false, bad1 * 100 <= BIGNUMERIC '1' * total), 'warn', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows do not match the pattern in postcode (1%% allowed)', bad1, total)), total, bad1, samples1, NULL))], @used), @used)
 FROM (SELECT COUNT(*) AS total,
   IFNULL(SUM(_bad1), 0) AS bad1,
   STRING_AGG(IF(_bad1 > 0, _sample, NULL), ',' LIMIT 5) AS samples1
@@ -192,8 +192,8 @@ FROM `acme.registry_prod.companies` AS _row WHERE (month = DATE_TRUNC(DATE(@run_
 ))))
 """),
 (9, 0, """
-SELECT bqproof_keep([
-  (9, bqproof_rule(IF(total = 0, false, bad1 <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows have a value in status that is not accepted', bad1, total)), total, bad1, samples1, NULL))], @used)
+SELECT bqproof_keep(bqproof_thin([
+  (9, bqproof_rule(IF(total = 0, false, bad1 <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows have a value in status that is not accepted', bad1, total)), total, bad1, samples1, NULL))], @used), @used)
 FROM (SELECT COUNT(*) AS total,
   IFNULL(SUM(_bad1), 0) AS bad1,
   STRING_AGG(IF(_bad1 > 0, _sample, NULL), ',' LIMIT 5) AS samples1
@@ -206,8 +206,8 @@ FROM `acme.registry_prod.companies` AS _row WHERE (month = DATE_TRUNC(DATE(@run_
 
 -- register/companies are added and changed, never removed (cases/register/register.test.yaml:27)
 (10, 0, """
-SELECT bqproof_keep([
-  (10, bqproof_rule(IF(total = 0, false, added BETWEEN 1 AND 9223372036854775807 AND removed BETWEEN 0 AND 0 AND changed BETWEEN 0 AND 50000), 'fail', IF(total = 0, 'there are no rows', CONCAT(FORMAT('%d added, %d removed and %d changed%s since registry.companies', added, removed, changed, IFNULL(' (' || most_changed || ')', '')), IF(added BETWEEN 1 AND 9223372036854775807, '', '; want at least 1 added'), IF(removed BETWEEN 0 AND 0, '', '; want none removed'), IF(changed BETWEEN 0 AND 50000, '', '; want at most 50000 changed'))), total, IF(added BETWEEN 1 AND 9223372036854775807, 0, added) + IF(removed BETWEEN 0 AND 0, 0, removed) + IF(changed BETWEEN 0 AND 50000, 0, changed), ARRAY_TO_STRING([IF(added BETWEEN 1 AND 9223372036854775807, NULL, added_samples), IF(removed BETWEEN 0 AND 0, NULL, removed_samples), IF(changed BETWEEN 0 AND 50000, NULL, changed_samples)], ','), FORMAT(',"added":%d,"removed":%d,"changed":%d,"changed_by_column":{%s}', added, removed, changed, IFNULL(by_column, ''))))], @used)
+SELECT bqproof_keep(bqproof_thin([
+  (10, bqproof_rule(IF(total = 0, false, added BETWEEN 1 AND 9223372036854775807 AND removed BETWEEN 0 AND 0 AND changed BETWEEN 0 AND 50000), 'fail', IF(total = 0, 'there are no rows', CONCAT(FORMAT('%d added, %d removed and %d changed%s since registry.companies', added, removed, changed, IFNULL(' (' || most_changed || ')', '')), IF(added BETWEEN 1 AND 9223372036854775807, '', '; want at least 1 added'), IF(removed BETWEEN 0 AND 0, '', '; want none removed'), IF(changed BETWEEN 0 AND 50000, '', '; want at most 50000 changed'))), total, IF(added BETWEEN 1 AND 9223372036854775807, 0, added) + IF(removed BETWEEN 0 AND 0, 0, removed) + IF(changed BETWEEN 0 AND 50000, 0, changed), ARRAY_TO_STRING([IF(added BETWEEN 1 AND 9223372036854775807, NULL, added_samples), IF(removed BETWEEN 0 AND 0, NULL, removed_samples), IF(changed BETWEEN 0 AND 50000, NULL, changed_samples)], ','), FORMAT(',"added":%d,"removed":%d,"changed":%d,"changed_by_column":{%s}', added, removed, changed, IFNULL(by_column, ''))))], @used), @used)
 FROM (SELECT IFNULL(SUM(total), 0) AS total, IFNULL(SUM(added), 0) AS added, IFNULL(SUM(removed), 0) AS removed,
   IFNULL(SUM(IF(name = '', changed, 0)), 0) AS changed,
   MAX(added_samples) AS added_samples, MAX(removed_samples) AS removed_samples, MAX(changed_samples) AS changed_samples,
@@ -248,8 +248,8 @@ FROM `acme.registry_prod.companies` AS _row WHERE (month = DATE_SUB(DATE_TRUNC(D
 
 -- register/no company is listed twice (cases/register/register.test.yaml:35)
 (11, 0, """
-SELECT bqproof_keep([
-  (11, bqproof_rule(IF(total = 0, false, bad <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows repeat the number of another', bad, examined)), examined, bad, samples, NULL))], @used)
+SELECT bqproof_keep(bqproof_thin([
+  (11, bqproof_rule(IF(total = 0, false, bad <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows repeat the number of another', bad, examined)), examined, bad, samples, NULL))], @used), @used)
 FROM (SELECT COUNT(*) AS total, IFNULL(SUM(copies), 0) AS examined, IFNULL(SUM(GREATEST(copies - 1, 0)), 0) AS bad,
   STRING_AGG(IF(copies > 1, IF(BYTE_LENGTH(CONCAT('{"number":', TO_JSON_STRING(k0), ',"_copies":', TO_JSON_STRING(copies), '}')) <= 4000, CONCAT('{"number":', TO_JSON_STRING(k0), ',"_copies":', TO_JSON_STRING(copies), '}'), TO_JSON_STRING(STRUCT(LEFT(CONCAT('{"number":', TO_JSON_STRING(k0), ',"_copies":', TO_JSON_STRING(copies), '}'), 1000) AS cut))), NULL), ',' ORDER BY copies DESC LIMIT 5) AS samples
 FROM (SELECT _key.k0, COUNTIF(_key IS NOT NULL) AS copies
@@ -259,11 +259,11 @@ FROM `acme.registry_prod.companies` AS _row WHERE (month = DATE_TRUNC(DATE(@run_
 GROUP BY k0))
 """),
 
--- traffic/views keep arriving (cases/traffic/traffic.test.yaml:19)
+-- traffic/web.page_views (cases/traffic/traffic.test.yaml:14)
 (12, 2, """
-SELECT bqproof_keep([
+SELECT bqproof_keep(bqproof_thin([
   (12, bqproof_rule(IF(total = 0, false, age1 <= 7200000000), 'fail', IF(total = 0, 'there are no rows', IF(newest1 IS NULL, 'every viewed_at is NULL', FORMAT('the newest viewed_at is %t, %.1fh old; the limit is 2h', newest1, age1 / 3.6e9))), total, IF(age1 <= 7200000000 OR total = 0, 0, 1), NULL, FORMAT(',"newest":%s,"age_seconds":%d', TO_JSON_STRING(newest1), DIV(age1, 1000000)))),
-  (13, bqproof_rule(IF(total = 0, false, bad2 <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows have NULL in path', bad2, total)), total, bad2, samples2, NULL))], @used)
+  (13, bqproof_rule(IF(total = 0, false, bad2 <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows have NULL in path', bad2, total)), total, bad2, samples2, NULL))], @used), @used)
 FROM (SELECT COUNT(*) AS total,
   MAX(_time1) AS newest1,
   TIMESTAMP_DIFF(@run_time, MAX(_time1), MICROSECOND) AS age1,
@@ -276,18 +276,18 @@ FROM (SELECT _row AS _shown,
 FROM `acme.web.page_views` AS _row WHERE _row.viewed_at >= TIMESTAMP_SUB(@run_time, INTERVAL 172800000 MILLISECOND))))
 """),
 (12, 0, """
-SELECT bqproof_keep([
-  (12, bqproof_rule(IF(total = 0, false, age1 <= 7200000000), 'fail', IF(total = 0, 'there are no rows', IF(newest1 IS NULL, 'every viewed_at is NULL', FORMAT('the newest viewed_at is %t, %.1fh old; the limit is 2h', newest1, age1 / 3.6e9))), total, IF(age1 <= 7200000000 OR total = 0, 0, 1), NULL, FORMAT(',"newest":%s,"age_seconds":%d', TO_JSON_STRING(newest1), DIV(age1, 1000000))))], @used)
+SELECT bqproof_keep(bqproof_thin([
+  (12, bqproof_rule(IF(total = 0, false, age1 <= 7200000000), 'fail', IF(total = 0, 'there are no rows', IF(newest1 IS NULL, 'every viewed_at is NULL', FORMAT('the newest viewed_at is %t, %.1fh old; the limit is 2h', newest1, age1 / 3.6e9))), total, IF(age1 <= 7200000000 OR total = 0, 0, 1), NULL, FORMAT(',"newest":%s,"age_seconds":%d', TO_JSON_STRING(newest1), DIV(age1, 1000000))))], @used), @used)
 FROM (SELECT COUNT(*) AS total,
   MAX(_time1) AS newest1,
   TIMESTAMP_DIFF(@run_time, MAX(_time1), MICROSECOND) AS age1
-FROM ((SELECT 1 AS _one,
+FROM (SELECT 1 AS _one,
   CAST(_row.viewed_at AS TIMESTAMP) AS _time1
-FROM `acme.web.page_views` AS _row WHERE _row.viewed_at >= TIMESTAMP_SUB(@run_time, INTERVAL 172800000 MILLISECOND))))
+FROM `acme.web.page_views` AS _row WHERE _row.viewed_at >= TIMESTAMP_SUB(@run_time, INTERVAL 172800000 MILLISECOND)))
 """),
 (13, 0, """
-SELECT bqproof_keep([
-  (13, bqproof_rule(IF(total = 0, false, bad1 <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows have NULL in path', bad1, total)), total, bad1, samples1, NULL))], @used)
+SELECT bqproof_keep(bqproof_thin([
+  (13, bqproof_rule(IF(total = 0, false, bad1 <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows have NULL in path', bad1, total)), total, bad1, samples1, NULL))], @used), @used)
 FROM (SELECT COUNT(*) AS total,
   IFNULL(SUM(_bad1), 0) AS bad1,
   STRING_AGG(IF(_bad1 > 0, _sample, NULL), ',' LIMIT 5) AS samples1
@@ -299,8 +299,8 @@ FROM `acme.web.page_views` AS _row WHERE _row.viewed_at >= TIMESTAMP_SUB(@run_ti
 
 -- traffic/yesterday's volume is usual (cases/traffic/traffic.test.yaml:20)
 (14, 0, """
-SELECT bqproof_keep([
-  (14, bqproof_rule(IF(total = 0, false, days >= 7 AND ABS(metric - mean) <= 4 * deviation + ABS(mean) * 1e-12), IF(total > 0 AND metric IS NOT NULL AND days < 7, 'warn', 'fail'), IF(total = 0, FORMAT('there are no rows on %t', day), CASE WHEN metric IS NULL THEN FORMAT('the metric is NULL on %t', day) WHEN total > 0 AND metric IS NOT NULL AND days < 7 THEN FORMAT('the history is too short: %d of the 7 days that are needed', days) ELSE FORMAT('the metric is %g on %t, against a mean of %g and a standard deviation of %g over %d days; the limit is 4 deviations', metric, day, mean, deviation, days) END), total, IF(total = 0 OR total > 0 AND metric IS NOT NULL AND days < 7 OR ABS(metric - mean) <= 4 * deviation + ABS(mean) * 1e-12, 0, 1), NULL, FORMAT(',"metric":%s,"mean":%s,"deviation":%s,"days":%d', TO_JSON_STRING(metric), TO_JSON_STRING(mean), TO_JSON_STRING(deviation), days)))], @used)
+SELECT bqproof_keep(bqproof_thin([
+  (14, bqproof_rule(IF(total = 0, false, days >= 7 AND ABS(metric - mean) <= 4 * deviation + ABS(mean) * 1e-12), IF(total > 0 AND metric IS NOT NULL AND days < 7, 'warn', 'fail'), IF(total = 0, FORMAT('there are no rows on %t', day), CASE WHEN metric IS NULL THEN FORMAT('the metric is NULL on %t', day) WHEN total > 0 AND metric IS NOT NULL AND days < 7 THEN FORMAT('the history is too short: %d of the 7 days that are needed', days) ELSE FORMAT('the metric is %g on %t, against a mean of %g and a standard deviation of %g over %d days; the limit is 4 deviations', metric, day, mean, deviation, days) END), total, IF(total = 0 OR total > 0 AND metric IS NOT NULL AND days < 7 OR ABS(metric - mean) <= 4 * deviation + ABS(mean) * 1e-12, 0, 1), NULL, FORMAT(',"metric":%s,"mean":%s,"deviation":%s,"days":%d', TO_JSON_STRING(metric), TO_JSON_STRING(mean), TO_JSON_STRING(deviation), days)))], @used), @used)
 FROM (SELECT DATE_SUB(DATE(@run_time, 'UTC'), INTERVAL 1 DAY) AS day, IFNULL(SUM(IF(newest, size, 0)), 0) AS total, MAX(IF(newest, metric, NULL)) AS metric,
   COUNT(IF(newest, NULL, metric)) AS days, AVG(IF(newest, NULL, metric)) AS mean, STDDEV_SAMP(IF(newest, NULL, metric)) AS deviation
 FROM (SELECT _day = DATE_SUB(DATE(@run_time, 'UTC'), INTERVAL 1 DAY) AS newest, _size AS size, _metric AS metric
@@ -325,7 +325,13 @@ CREATE OR REPLACE TEMP FUNCTION bqproof_keep(found ARRAY<STRUCT<id INT64, outcom
 CREATE OR REPLACE TEMP FUNCTION bqproof_rule(good BOOL, severity STRING, message STRING, examined INT64, bad INT64, samples STRING, more STRING)
 RETURNS STRUCT<status STRING, message STRING, detail STRING> AS ((
   IF(good, 'pass', severity), LEFT(message, 1000),
-  CONCAT(IFNULL(FORMAT(',"examined":%d', examined), ''), FORMAT(',"bad":%d,"samples":[%s]', IFNULL(bad, 0), IFNULL(samples, '')), IFNULL(more, ''))));
+  CONCAT(IFNULL(FORMAT(',"examined":%d', examined), ''), FORMAT(',"bad":%d%s,"samples":[%s]', IFNULL(bad, 0), IFNULL(more, ''), IFNULL(samples, '')))));
+
+-- Samples may fill half of the report's room, so that the messages and counts of later rules still fit.
+CREATE OR REPLACE TEMP FUNCTION bqproof_thin(found ARRAY<STRUCT<id INT64, outcome STRUCT<status STRING, message STRING, detail STRING>>>, used INT64) AS (ARRAY(
+  SELECT AS STRUCT id, IF(total <= 200000, outcome,
+    (outcome.status, outcome.message, LEFT(outcome.detail, STRPOS(outcome.detail, ',"samples":[') - 1))) AS outcome
+  FROM (SELECT id, outcome, used + SUM(IF(outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(outcome.message) || outcome.detail) + 11)) OVER (ORDER BY id) AS total FROM UNNEST(found))));
 
 -- The worst of several verdicts, with the messages of all that are no pass
 CREATE OR REPLACE TEMP FUNCTION bqproof_worst(found ARRAY<STRUCT<subject STRING, outcome STRUCT<status STRING, message STRING, detail STRING>>>)

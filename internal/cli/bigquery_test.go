@@ -183,7 +183,7 @@ func TestALargeSuiteRunsInParts(t *testing.T) {
 // The procedures name their suites' files by paths from the project's root.
 func TestProceduresAreCurrentAndGreen(t *testing.T) {
 	t.Chdir("../..")
-	if checked := bqproof("gen", "cases", "--procedure=tests.run_cases", "--out=procedures", "--check"); checked.status != exitGreen {
+	if checked := bqproof("gen", "cases", "--procedure=tests.run_cases", "--only=cases", "--out=procedures", "--check"); checked.status != exitGreen {
 		t.Fatalf("%srun `make procedures`", checked.stderr)
 	}
 	sql, err := os.ReadFile("procedures/tests.run_cases.sql")
@@ -191,7 +191,7 @@ func TestProceduresAreCurrentAndGreen(t *testing.T) {
 		t.Fatal(err)
 	}
 	endpoint := listenWith(t, "CREATE SCHEMA tests;\n"+string(sql)+"CALL tests.run_cases(); CALL tests.run_cases();", nil)
-	if called, local := against(endpoint, "call", "tests.run_cases", "--format=json"), bqproof("run", "--format=json"); called.verdicts(t) != local.verdicts(t) {
+	if called, local := against(endpoint, "call", "tests.run_cases", "--format=json"), bqproof("run", "--only=cases", "--format=json"); called.verdicts(t) != local.verdicts(t) {
 		t.Errorf("the procedure gives\n%s\nbut a local run\n%s", called.verdicts(t), local.verdicts(t))
 	}
 }
