@@ -209,14 +209,16 @@ func (s subject) constraints() *ir.Constraints {
 	return cmp.Or(c, &ir.Constraints{})
 }
 
+// fieldPathsColumns lacks description, since the engine keeps none for a field.
 func fieldPathsColumns() []informationColumn {
-	return slices.Concat([]informationColumn{
+	return []informationColumn{
 		textColumn("column_name", func(s subject) string { return strings.Split(s.path+s.column.Name, ".")[0] }),
 		textColumn("field_path", func(s subject) string { return s.path + s.column.Name }),
 		textColumn("data_type", subject.dataType),
-	},
-		unknownColumns(value.StringType, "description collation_name rounding_mode"),
-		unknownColumns(value.ArrayOf(value.StringType), "policy_tags"))
+		textColumn("collation_name", func(s subject) string { return s.constraints().Collation }),
+		textColumn("rounding_mode", func(s subject) string { return s.constraints().Rounding }),
+		emptyColumn("policy_tags", value.StringType),
+	}
 }
 
 // withFields returns a column, and every field within it.
