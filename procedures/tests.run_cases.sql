@@ -13,7 +13,7 @@ DECLARE bqproof_outcome STRUCT<status STRING, message STRING, detail STRING>;
 -- The cases that share statements, as text
 DECLARE bqproof_parts ARRAY<STRING> DEFAULT [
 
--- comments/casts and trims (cases/comments/comments.test.yaml:11)
+-- comments/casts and trims (cases/comments/comments.test.yaml:25)
 """
 SELECT 0 AS id, '' AS how, (
 ARRAY(WITH testData1 AS (  -- `forum.comment_stream`
@@ -39,7 +39,7 @@ ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<id INT64, post_id INT64
   (1, 7, 'hello', -3, TIMESTAMP '2023-11-14 22:13:20+00')]) AS _r)) AS sides
 """,
 
--- comments/a score that is no number counts as zero (cases/comments/comments.test.yaml:16)
+-- comments/a score that is no number counts as zero (cases/comments/comments.test.yaml:30)
 """
 SELECT 1 AS id, '' AS how, (
 ARRAY(WITH testData1 AS (  -- `forum.comment_stream`
@@ -65,7 +65,7 @@ ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<id INT64, post_id INT64
   (1, 7, 'hello', 0, TIMESTAMP '2023-11-14 22:13:20+00')]) AS _r)) AS sides
 """,
 
--- comments/keeps the latest version (cases/comments/comments.test.yaml:21)
+-- comments/keeps the latest version (cases/comments/comments.test.yaml:35)
 """
 SELECT 2 AS id, '' AS how, (
 ARRAY(WITH testData1 AS (  -- `forum.comment_stream`
@@ -95,7 +95,7 @@ ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<id INT64, post_id INT64
   (2, 7, 'hello', 1, TIMESTAMP '2023-11-14 22:13:20+00')]) AS _r)) AS sides
 """,
 
--- comments/a comment that was blanked is gone (cases/comments/comments.test.yaml:32)
+-- comments/a comment that was blanked is gone (cases/comments/comments.test.yaml:46)
 """
 SELECT 3 AS id, '' AS how, (
 ARRAY(WITH testData1 AS (  -- `forum.comment_stream`
@@ -121,7 +121,7 @@ WHERE LENGTH(body) >= 1) AS _r),
 ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<id INT64, post_id INT64, body STRING, score INT64, edited_at TIMESTAMP>>[]) AS _r)) AS sides
 """,
 
--- comments/one character is enough (cases/comments/comments.test.yaml:37)
+-- comments/one character is enough (cases/comments/comments.test.yaml:51)
 """
 SELECT 4 AS id, '' AS how, (
 ARRAY(WITH testData1 AS (  -- `forum.comment_stream`
@@ -147,7 +147,7 @@ ARRAY(SELECT IF(LENGTH(TO_JSON_STRING(_r)) > 0, TO_JSON_STRING(STRUCT(_r.body)),
   (NULL, NULL, 'k', NULL, NULL)]) AS _r)) AS sides
 """,
 
--- comments/a bad id is typed as NULL (cases/comments/comments.test.yaml:43)
+-- comments/a bad id is typed as NULL (cases/comments/comments.test.yaml:57)
 """
 SELECT 5 AS id, '' AS how, (
 ARRAY(WITH testData1 AS (  -- `forum.comment_stream`
@@ -169,7 +169,7 @@ ARRAY(SELECT IF(LENGTH(TO_JSON_STRING(_r)) > 0, TO_JSON_STRING(STRUCT(_r.id)), N
   (2, NULL, NULL, NULL, NULL)]) AS _r)) AS sides
 """,
 
--- comments/and is then dropped (cases/comments/comments.test.yaml:50)
+-- comments/and is then dropped (cases/comments/comments.test.yaml:64)
 """
 SELECT 6 AS id, '' AS how, (
 ARRAY(WITH testData1 AS (  -- `forum.comment_stream`
@@ -196,7 +196,7 @@ ARRAY(SELECT IF(LENGTH(TO_JSON_STRING(_r)) > 0, TO_JSON_STRING(STRUCT(_r.id)), N
   (2, NULL, NULL, NULL, NULL)]) AS _r)) AS sides
 """,
 
--- comments/the least length is a setting (cases/comments/comments.test.yaml:55)
+-- comments/the least length is a setting (cases/comments/comments.test.yaml:69)
 """
 SELECT 7 AS id, '' AS how, (
 ARRAY(WITH testData1 AS (  -- `forum.comment_stream`
@@ -223,7 +223,7 @@ ARRAY(SELECT IF(LENGTH(TO_JSON_STRING(_r)) > 0, TO_JSON_STRING(STRUCT(_r.body)),
   (NULL, NULL, 'yes', NULL, NULL)]) AS _r)) AS sides
 """,
 
--- comments/a bad time stops the load (cases/comments/comments.test.yaml:62)
+-- comments/a bad time stops the load (cases/comments/comments.test.yaml:76)
 """
 SELECT 8 AS id, '' AS how, (ARRAY<STRING>[], ARRAY<STRING>[]) AS sides FROM UNNEST([1])
 WHERE IF(LENGTH(FORMAT('%T', STRUCT())) > 0, FALSE, EXISTS(WITH typed AS (
@@ -787,6 +787,27 @@ CREATE OR REPLACE TEMP FUNCTION bqproof_keep(found ARRAY<STRUCT<id INT64, outcom
     IFNULL(ARRAY_AGG(IF(total <= 400000, (id, outcome.status, outcome.message, outcome.detail), (id, outcome.status, '', ''))), []) AS verdicts,
     IFNULL(MAX(total), used) AS used
   FROM (SELECT id, outcome, used + SUM(IF(outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(outcome.message) || outcome.detail) + 11)) OVER (ORDER BY id) AS total FROM UNNEST(found))));
+
+-- A rule's verdict. Anything short of TRUE is not good. `more` is further JSON members.
+CREATE OR REPLACE TEMP FUNCTION bqproof_rule(good BOOL, severity STRING, message STRING, examined INT64, bad INT64, samples STRING, more STRING)
+RETURNS STRUCT<status STRING, message STRING, detail STRING> AS ((
+  IF(good, 'pass', severity), LEFT(message, 1000),
+  CONCAT(IFNULL(FORMAT(',"examined":%d', examined), ''), FORMAT(',"bad":%d%s,"samples":[%s]', IFNULL(bad, 0), IFNULL(more, ''), IFNULL(samples, '')))));
+
+-- The worst of several verdicts, with the messages of all that are no pass
+CREATE OR REPLACE TEMP FUNCTION bqproof_worst(found ARRAY<STRUCT<subject STRING, outcome STRUCT<status STRING, message STRING, detail STRING>>>)
+RETURNS STRUCT<status STRING, message STRING, detail STRING> AS ((
+  SELECT (IF(COUNT(*) = 0, 'pass', IF(COUNTIF(outcome.status = 'warn') = COUNT(*), 'warn', 'fail')),
+    IFNULL(LEFT(STRING_AGG(subject || outcome.message, '; ' ORDER BY outcome.status = 'warn', n), 1000), ''),
+    IFNULL(STRING_AGG(outcome.detail, '' ORDER BY outcome.status = 'warn', n LIMIT 1), ''))
+  FROM UNNEST(found) WITH OFFSET AS n
+  WHERE outcome.status IS DISTINCT FROM 'pass'));
+
+-- The verdict of a case that tests a check
+CREATE OR REPLACE TEMP FUNCTION bqproof_expect(status STRING, got STRUCT<status STRING, message STRING, detail STRING>)
+RETURNS STRUCT<status STRING, message STRING, detail STRING> AS (
+  IF(got.status = status, ('pass', '', ''),
+    ('fail', FORMAT('the check gives %s, not %s%s', got.status, status, IF(got.message = '', '', ': ' || got.message)), got.detail)));
 
 -- billing.expiry (cases/subscriptions/expiry.sql:2)
 CREATE OR REPLACE TEMP FUNCTION bqproof_f1(purchases ARRAY<STRUCT<purchased_at TIMESTAMP, days INT64>>)
@@ -1452,7 +1473,7 @@ SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGT
 SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
--- comments/a bad time stops the load (cases/comments/comments.test.yaml:62)
+-- comments/a bad time stops the load (cases/comments/comments.test.yaml:76)
 SET bqproof_id = 8;
 BEGIN
 SET bqproof_outcome = ('pass', '', '');
@@ -1489,14 +1510,203 @@ SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGT
 SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
--- inventory/three days of counts (cases/inventory/inventory.test.yaml:11)
+-- comments/what it gives has a key (cases/comments/comments.test.yaml:81)
 SET bqproof_id = 64;
 BEGIN
+DECLARE bqproof_warning STRUCT<status STRING, message STRING, detail STRING>;
 SET bqproof_outcome = ('pass', '', '');
-CREATE OR REPLACE TEMP TABLE bqproof_t4_1 (sku STRING NOT NULL, quantity INT64, changed_on DATE);
+SET bqproof_outcome = ('fail', 'the SQL ran no query', '');
+BEGIN
+SET bqproof_outcome = (WITH bqproof_result AS (WITH testData1 AS (  -- `forum.comment_stream`
+SELECT * FROM UNNEST(ARRAY<STRUCT<id STRING, post_id STRING, body STRING, score STRING, edited STRING>>[
+  ('1', '7', 'hello', '1', '1700000000'),
+  ('1', '7', 'hello', '1', '1700000060'),
+  ('x', '7', 'hello', '1', '1700000000')]))
+SELECT * FROM (WITH typed AS (
+  SELECT
+    SAFE_CAST(id AS INT64) AS id,
+    SAFE_CAST(post_id AS INT64) AS post_id,
+    TRIM(body) AS body,
+    IFNULL(SAFE_CAST(score AS INT64), 0) AS score,
+    TIMESTAMP_SECONDS(CAST(edited AS INT64)) AS edited_at
+  FROM testData1 AS comment_stream
+),
+current_versions AS (
+  SELECT * FROM typed
+  WHERE id IS NOT NULL
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY id ORDER BY edited_at DESC) = 1
+)
+SELECT * FROM current_versions
+WHERE LENGTH(body) >= 1
+)
+)
+SELECT bqproof_worst(ARRAY_CONCAT(
+[('', IF((SELECT IFNULL(SUM(LENGTH(TO_JSON_STRING(_r))), 0) FROM bqproof_result AS _r) >= 0, ('pass', '', ''), NULL))],
+(SELECT [
+  ('result: not_null(id): ', bqproof_rule(IF(total = 0, false, bad1 <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows have NULL in id', bad1, total)), total, bad1, samples1, NULL))]
+FROM (SELECT COUNT(*) AS total,
+  IFNULL(SUM(_bad1), 0) AS bad1,
+  STRING_AGG(IF(_bad1 > 0, _sample, NULL), ',' LIMIT 5) AS samples1
+FROM (SELECT *, IF(_bad1 > 0, IF(BYTE_LENGTH(TO_JSON_STRING(_shown)) <= 4000, TO_JSON_STRING(_shown), TO_JSON_STRING(STRUCT(LEFT(TO_JSON_STRING(_shown), 1000) AS cut))), NULL) AS _sample
+FROM (SELECT _row AS _shown,
+  IF(_row.id IS NULL, 1, 0) AS _bad1
+FROM bqproof_result AS _row)))),
+(SELECT [
+  ('result: unique(id): ', bqproof_rule(IF(total = 0, false, bad <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows repeat the id of another', bad, examined)), examined, bad, samples, NULL))]
+FROM (SELECT COUNT(*) AS total, IFNULL(SUM(copies), 0) AS examined, IFNULL(SUM(GREATEST(copies - 1, 0)), 0) AS bad,
+  STRING_AGG(IF(copies > 1, IF(BYTE_LENGTH(CONCAT('{"id":', TO_JSON_STRING(k0), ',"_copies":', TO_JSON_STRING(copies), '}')) <= 4000, CONCAT('{"id":', TO_JSON_STRING(k0), ',"_copies":', TO_JSON_STRING(copies), '}'), TO_JSON_STRING(STRUCT(LEFT(CONCAT('{"id":', TO_JSON_STRING(k0), ',"_copies":', TO_JSON_STRING(copies), '}'), 1000) AS cut))), NULL), ',' ORDER BY copies DESC LIMIT 5) AS samples
+FROM (SELECT _key.k0, COUNTIF(_key IS NOT NULL) AS copies
+FROM (SELECT 0 AS _shown, STRUCT(_row.id AS k0) AS _key
+FROM bqproof_result AS _row)
+GROUP BY k0))))));
+END;
+IF bqproof_outcome.status = 'warn' THEN
+  SET (bqproof_warning, bqproof_outcome) = (IFNULL(bqproof_warning, ('warn', CONCAT(bqproof_step, bqproof_outcome.message), bqproof_outcome.detail)), ('pass', '', ''));
+END IF;
+IF bqproof_outcome.status = 'pass' AND bqproof_warning IS NOT NULL THEN
+  SET (bqproof_outcome, bqproof_step) = (bqproof_warning, '');
+END IF;
+EXCEPTION WHEN ERROR THEN
+  SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
+END;
+SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
+  (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
+
+-- comments/the checks catch a comment that was stored twice (cases/comments/comments.test.yaml:86)
+SET bqproof_id = 65;
+BEGIN
+DECLARE bqproof_warning STRUCT<status STRING, message STRING, detail STRING>;
+SET bqproof_outcome = ('pass', '', '');
+EXECUTE IMMEDIATE """
+SELECT bqproof_expect('fail', bqproof_worst(ARRAY_CONCAT(
+(SELECT [
+  ('forum.comments: not_null(id): ', bqproof_rule(IF(total = 0, false, bad1 <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows have NULL in id', bad1, total)), total, bad1, samples1, NULL)),
+  ('forum.comments: not_null(post_id): ', bqproof_rule(IF(total = 0, false, bad2 <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows have NULL in post_id', bad2, total)), total, bad2, samples2, NULL)),
+  ('forum.comments: not_null(body): ', bqproof_rule(IF(total = 0, false, bad3 <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows have NULL in body', bad3, total)), total, bad3, samples3, NULL)),
+  ('bodies are trimmed and not blank: ', bqproof_rule(IF(total = 0, false, bad4 <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows do not meet the condition', bad4, total)), total, bad4, samples4, NULL)),
+  ('scores are plausible: ', bqproof_rule(IF(total = 0, false, bad5 <= 0), 'warn', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows do not meet the condition', bad5, total)), total, bad5, samples5, NULL))]
+FROM (WITH testData1 AS (  -- `forum.comments`
+SELECT * FROM UNNEST(ARRAY<STRUCT<id INT64, post_id INT64, body STRING, score INT64, edited_at TIMESTAMP>>[
+  (1, 7, 'hello', 1, TIMESTAMP '2023-11-14 22:13:20+00'),
+  (1, 7, 'edited', 1, TIMESTAMP '2023-11-14 22:13:20+00')]))
+SELECT COUNT(*) AS total,
+  IFNULL(SUM(_bad1), 0) AS bad1,
+  STRING_AGG(IF(_bad1 > 0, _sample, NULL), ',' LIMIT 5) AS samples1,
+  IFNULL(SUM(_bad2), 0) AS bad2,
+  STRING_AGG(IF(_bad2 > 0, _sample, NULL), ',' LIMIT 5) AS samples2,
+  IFNULL(SUM(_bad3), 0) AS bad3,
+  STRING_AGG(IF(_bad3 > 0, _sample, NULL), ',' LIMIT 5) AS samples3,
+  IFNULL(SUM(_bad4), 0) AS bad4,
+  STRING_AGG(IF(_bad4 > 0, _sample, NULL), ',' LIMIT 5) AS samples4,
+  IFNULL(SUM(_bad5), 0) AS bad5,
+  STRING_AGG(IF(_bad5 > 0, _sample, NULL), ',' LIMIT 5) AS samples5
+FROM (SELECT *, IF(_bad1 + _bad2 + _bad3 + _bad4 + _bad5 > 0, IF(BYTE_LENGTH(TO_JSON_STRING(_shown)) <= 4000, TO_JSON_STRING(_shown), TO_JSON_STRING(STRUCT(LEFT(TO_JSON_STRING(_shown), 1000) AS cut))), NULL) AS _sample
+FROM (SELECT _row AS _shown,
+  IF(_row.id IS NULL, 1, 0) AS _bad1,
+  IF(_row.post_id IS NULL, 1, 0) AS _bad2,
+  IF(_row.body IS NULL, 1, 0) AS _bad3,
+  IF((body = TRIM(body) AND body != ''
+) IS NOT TRUE, 1, 0) AS _bad4,
+  IF((score BETWEEN -1000 AND 100000
+) IS NOT TRUE, 1, 0) AS _bad5
+FROM testData1 AS _row)))),
+(SELECT [
+  ('forum.comments: unique(id): ', bqproof_rule(IF(total = 0, false, bad <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows repeat the id of another', bad, examined)), examined, bad, samples, NULL))]
+FROM (WITH testData1 AS (  -- `forum.comments`
+SELECT * FROM UNNEST(ARRAY<STRUCT<id INT64, post_id INT64, body STRING, score INT64, edited_at TIMESTAMP>>[
+  (1, 7, 'hello', 1, TIMESTAMP '2023-11-14 22:13:20+00'),
+  (1, 7, 'edited', 1, TIMESTAMP '2023-11-14 22:13:20+00')]))
+SELECT COUNT(*) AS total, IFNULL(SUM(copies), 0) AS examined, IFNULL(SUM(GREATEST(copies - 1, 0)), 0) AS bad,
+  STRING_AGG(IF(copies > 1, IF(BYTE_LENGTH(CONCAT('{"id":', TO_JSON_STRING(k0), ',"_copies":', TO_JSON_STRING(copies), '}')) <= 4000, CONCAT('{"id":', TO_JSON_STRING(k0), ',"_copies":', TO_JSON_STRING(copies), '}'), TO_JSON_STRING(STRUCT(LEFT(CONCAT('{"id":', TO_JSON_STRING(k0), ',"_copies":', TO_JSON_STRING(copies), '}'), 1000) AS cut))), NULL), ',' ORDER BY copies DESC LIMIT 5) AS samples
+FROM (SELECT _key.k0, COUNTIF(_key IS NOT NULL) AS copies
+FROM (SELECT 0 AS _shown, STRUCT(_row.id AS k0) AS _key
+FROM testData1 AS _row)
+GROUP BY k0))))))
+""" INTO bqproof_outcome;
+IF bqproof_outcome.status = 'warn' THEN
+  SET (bqproof_warning, bqproof_outcome) = (IFNULL(bqproof_warning, ('warn', CONCAT(bqproof_step, bqproof_outcome.message), bqproof_outcome.detail)), ('pass', '', ''));
+END IF;
+IF bqproof_outcome.status = 'pass' AND bqproof_warning IS NOT NULL THEN
+  SET (bqproof_outcome, bqproof_step) = (bqproof_warning, '');
+END IF;
+EXCEPTION WHEN ERROR THEN
+  SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
+END;
+SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
+  (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
+
+-- comments/an odd score only warns (cases/comments/comments.test.yaml:92)
+SET bqproof_id = 66;
+BEGIN
+DECLARE bqproof_warning STRUCT<status STRING, message STRING, detail STRING>;
+SET bqproof_outcome = ('pass', '', '');
+EXECUTE IMMEDIATE """
+SELECT bqproof_expect('warn', bqproof_worst(ARRAY_CONCAT(
+(SELECT [
+  ('forum.comments: not_null(id): ', bqproof_rule(IF(total = 0, false, bad1 <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows have NULL in id', bad1, total)), total, bad1, samples1, NULL)),
+  ('forum.comments: not_null(post_id): ', bqproof_rule(IF(total = 0, false, bad2 <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows have NULL in post_id', bad2, total)), total, bad2, samples2, NULL)),
+  ('forum.comments: not_null(body): ', bqproof_rule(IF(total = 0, false, bad3 <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows have NULL in body', bad3, total)), total, bad3, samples3, NULL)),
+  ('bodies are trimmed and not blank: ', bqproof_rule(IF(total = 0, false, bad4 <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows do not meet the condition', bad4, total)), total, bad4, samples4, NULL)),
+  ('scores are plausible: ', bqproof_rule(IF(total = 0, false, bad5 <= 0), 'warn', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows do not meet the condition', bad5, total)), total, bad5, samples5, NULL))]
+FROM (WITH testData1 AS (  -- `forum.comments`
+SELECT * FROM UNNEST(ARRAY<STRUCT<id INT64, post_id INT64, body STRING, score INT64, edited_at TIMESTAMP>>[
+  (1, 7, 'hello', 1000000, TIMESTAMP '2023-11-14 22:13:20+00')]))
+SELECT COUNT(*) AS total,
+  IFNULL(SUM(_bad1), 0) AS bad1,
+  STRING_AGG(IF(_bad1 > 0, _sample, NULL), ',' LIMIT 5) AS samples1,
+  IFNULL(SUM(_bad2), 0) AS bad2,
+  STRING_AGG(IF(_bad2 > 0, _sample, NULL), ',' LIMIT 5) AS samples2,
+  IFNULL(SUM(_bad3), 0) AS bad3,
+  STRING_AGG(IF(_bad3 > 0, _sample, NULL), ',' LIMIT 5) AS samples3,
+  IFNULL(SUM(_bad4), 0) AS bad4,
+  STRING_AGG(IF(_bad4 > 0, _sample, NULL), ',' LIMIT 5) AS samples4,
+  IFNULL(SUM(_bad5), 0) AS bad5,
+  STRING_AGG(IF(_bad5 > 0, _sample, NULL), ',' LIMIT 5) AS samples5
+FROM (SELECT *, IF(_bad1 + _bad2 + _bad3 + _bad4 + _bad5 > 0, IF(BYTE_LENGTH(TO_JSON_STRING(_shown)) <= 4000, TO_JSON_STRING(_shown), TO_JSON_STRING(STRUCT(LEFT(TO_JSON_STRING(_shown), 1000) AS cut))), NULL) AS _sample
+FROM (SELECT _row AS _shown,
+  IF(_row.id IS NULL, 1, 0) AS _bad1,
+  IF(_row.post_id IS NULL, 1, 0) AS _bad2,
+  IF(_row.body IS NULL, 1, 0) AS _bad3,
+  IF((body = TRIM(body) AND body != ''
+) IS NOT TRUE, 1, 0) AS _bad4,
+  IF((score BETWEEN -1000 AND 100000
+) IS NOT TRUE, 1, 0) AS _bad5
+FROM testData1 AS _row)))),
+(SELECT [
+  ('forum.comments: unique(id): ', bqproof_rule(IF(total = 0, false, bad <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows repeat the id of another', bad, examined)), examined, bad, samples, NULL))]
+FROM (WITH testData1 AS (  -- `forum.comments`
+SELECT * FROM UNNEST(ARRAY<STRUCT<id INT64, post_id INT64, body STRING, score INT64, edited_at TIMESTAMP>>[
+  (1, 7, 'hello', 1000000, TIMESTAMP '2023-11-14 22:13:20+00')]))
+SELECT COUNT(*) AS total, IFNULL(SUM(copies), 0) AS examined, IFNULL(SUM(GREATEST(copies - 1, 0)), 0) AS bad,
+  STRING_AGG(IF(copies > 1, IF(BYTE_LENGTH(CONCAT('{"id":', TO_JSON_STRING(k0), ',"_copies":', TO_JSON_STRING(copies), '}')) <= 4000, CONCAT('{"id":', TO_JSON_STRING(k0), ',"_copies":', TO_JSON_STRING(copies), '}'), TO_JSON_STRING(STRUCT(LEFT(CONCAT('{"id":', TO_JSON_STRING(k0), ',"_copies":', TO_JSON_STRING(copies), '}'), 1000) AS cut))), NULL), ',' ORDER BY copies DESC LIMIT 5) AS samples
+FROM (SELECT _key.k0, COUNTIF(_key IS NOT NULL) AS copies
+FROM (SELECT 0 AS _shown, STRUCT(_row.id AS k0) AS _key
+FROM testData1 AS _row)
+GROUP BY k0))))))
+""" INTO bqproof_outcome;
+IF bqproof_outcome.status = 'warn' THEN
+  SET (bqproof_warning, bqproof_outcome) = (IFNULL(bqproof_warning, ('warn', CONCAT(bqproof_step, bqproof_outcome.message), bqproof_outcome.detail)), ('pass', '', ''));
+END IF;
+IF bqproof_outcome.status = 'pass' AND bqproof_warning IS NOT NULL THEN
+  SET (bqproof_outcome, bqproof_step) = (bqproof_warning, '');
+END IF;
+EXCEPTION WHEN ERROR THEN
+  SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
+END;
+SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
+  (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
+
+-- inventory/three days of counts (cases/inventory/inventory.test.yaml:11)
+SET bqproof_id = 67;
+BEGIN
+SET bqproof_outcome = ('pass', '', '');
+CREATE OR REPLACE TEMP TABLE bqproof_t7_1 (sku STRING NOT NULL, quantity INT64, changed_on DATE);
 SET bqproof_step = 'step 1 (the first load): ';
 BEGIN
-MERGE bqproof_t4_1 AS stock
+MERGE bqproof_t7_1 AS stock
 USING (
   SELECT sku, quantity
   FROM (SELECT * FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, counted_at TIMESTAMP>>[
@@ -1516,7 +1726,7 @@ WHEN NOT MATCHED AND latest.quantity != 0 THEN
 END;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_outcome = bqproof_diff('warehouse.stock: ', '', (
-ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t4_1) AS _r),
+ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t7_1) AS _r),
 ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, changed_on DATE>>[
   ('bolt', 7, DATE '2024-05-01'),
   ('nut', 4, DATE '2024-05-01')]) AS _r)));
@@ -1524,7 +1734,7 @@ END IF;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_step = 'step 2 (only a change moves the date): ';
 BEGIN
-MERGE bqproof_t4_1 AS stock
+MERGE bqproof_t7_1 AS stock
 USING (
   SELECT sku, quantity
   FROM (SELECT * FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, counted_at TIMESTAMP>>[
@@ -1546,7 +1756,7 @@ WHEN NOT MATCHED AND latest.quantity != 0 THEN
 END;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_outcome = bqproof_diff('warehouse.stock: ', '', (
-ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t4_1) AS _r),
+ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t7_1) AS _r),
 ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, changed_on DATE>>[
   ('bolt', 7, DATE '2024-05-01'),
   ('nut', 1, DATE '2024-05-02')]) AS _r)));
@@ -1555,7 +1765,7 @@ END IF;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_step = 'step 3 (zero retires a product): ';
 BEGIN
-MERGE bqproof_t4_1 AS stock
+MERGE bqproof_t7_1 AS stock
 USING (
   SELECT sku, quantity
   FROM (SELECT * FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, counted_at TIMESTAMP>>[
@@ -1578,7 +1788,7 @@ WHEN NOT MATCHED AND latest.quantity != 0 THEN
 END;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_outcome = bqproof_diff('warehouse.stock: ', '', (
-ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t4_1) AS _r),
+ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t7_1) AS _r),
 ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, changed_on DATE>>[
   ('bolt', 7, DATE '2024-05-01')]) AS _r)));
 END IF;
@@ -1595,13 +1805,13 @@ SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- inventory/a second run changes nothing (cases/inventory/inventory.test.yaml:42)
-SET bqproof_id = 65;
+SET bqproof_id = 68;
 BEGIN
 SET bqproof_outcome = ('pass', '', '');
-CREATE OR REPLACE TEMP TABLE bqproof_t5_1 (sku STRING NOT NULL, quantity INT64, changed_on DATE);
+CREATE OR REPLACE TEMP TABLE bqproof_t0_1 (sku STRING NOT NULL, quantity INT64, changed_on DATE);
 SET bqproof_step = 'step 1 (first run): ';
 BEGIN
-MERGE bqproof_t5_1 AS stock
+MERGE bqproof_t0_1 AS stock
 USING (
   SELECT sku, quantity
   FROM (SELECT * FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, counted_at TIMESTAMP>>[
@@ -1618,14 +1828,14 @@ WHEN NOT MATCHED AND latest.quantity != 0 THEN
 END;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_outcome = bqproof_diff('warehouse.stock: ', '', (
-ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t5_1) AS _r),
+ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t0_1) AS _r),
 ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, changed_on DATE>>[
   ('bolt', 9, DATE '2024-05-01')]) AS _r)));
 END IF;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_step = 'step 2 (second run): ';
 BEGIN
-MERGE bqproof_t5_1 AS stock
+MERGE bqproof_t0_1 AS stock
 USING (
   SELECT sku, quantity
   FROM (SELECT * FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, counted_at TIMESTAMP>>[
@@ -1642,7 +1852,7 @@ WHEN NOT MATCHED AND latest.quantity != 0 THEN
 END;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_outcome = bqproof_diff('warehouse.stock: ', '', (
-ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t5_1) AS _r),
+ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t0_1) AS _r),
 ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, changed_on DATE>>[
   ('bolt', 9, DATE '2024-05-01')]) AS _r)));
 END IF;
@@ -1659,12 +1869,12 @@ SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- inventory/a count from another day is ignored (cases/inventory/inventory.test.yaml:50)
-SET bqproof_id = 66;
+SET bqproof_id = 69;
 BEGIN
 SET bqproof_outcome = ('pass', '', '');
-CREATE OR REPLACE TEMP TABLE bqproof_t6_1 (sku STRING NOT NULL, quantity INT64, changed_on DATE);
+CREATE OR REPLACE TEMP TABLE bqproof_t1_1 (sku STRING NOT NULL, quantity INT64, changed_on DATE);
 BEGIN
-MERGE bqproof_t6_1 AS stock
+MERGE bqproof_t1_1 AS stock
 USING (
   SELECT sku, quantity
   FROM (SELECT * FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, counted_at TIMESTAMP>>[
@@ -1681,7 +1891,7 @@ WHEN NOT MATCHED AND latest.quantity != 0 THEN
 END;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_outcome = bqproof_diff('warehouse.stock: ', '', (
-ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t6_1) AS _r),
+ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t1_1) AS _r),
 ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, changed_on DATE>>[]) AS _r)));
 END IF;
 EXCEPTION WHEN ERROR THEN
@@ -1692,12 +1902,12 @@ SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- inventory/a count that is delivered twice is applied once (cases/inventory/inventory.test.yaml:57)
-SET bqproof_id = 67;
+SET bqproof_id = 70;
 BEGIN
 SET bqproof_outcome = ('pass', '', '');
-CREATE OR REPLACE TEMP TABLE bqproof_t7_1 (sku STRING NOT NULL, quantity INT64, changed_on DATE);
+CREATE OR REPLACE TEMP TABLE bqproof_t2_1 (sku STRING NOT NULL, quantity INT64, changed_on DATE);
 BEGIN
-MERGE bqproof_t7_1 AS stock
+MERGE bqproof_t2_1 AS stock
 USING (
   SELECT sku, quantity
   FROM (SELECT * FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, counted_at TIMESTAMP>>[
@@ -1715,7 +1925,7 @@ WHEN NOT MATCHED AND latest.quantity != 0 THEN
 END;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_outcome = bqproof_diff('warehouse.stock: ', '', (
-ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t7_1) AS _r),
+ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t2_1) AS _r),
 ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, changed_on DATE>>[
   ('bolt', 9, DATE '2024-05-01')]) AS _r)));
 END IF;
@@ -1727,14 +1937,14 @@ SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- inventory/a count without a product is refused whole (cases/inventory/inventory.test.yaml:66)
-SET bqproof_id = 68;
+SET bqproof_id = 71;
 BEGIN
 SET bqproof_outcome = ('pass', '', '');
-CREATE OR REPLACE TEMP TABLE bqproof_t0_1 (sku STRING NOT NULL, quantity INT64, changed_on DATE);
+CREATE OR REPLACE TEMP TABLE bqproof_t3_1 (sku STRING NOT NULL, quantity INT64, changed_on DATE);
 SET bqproof_outcome = ('fail', 'expected an error containing \'cannot be null\', but there was none', '');
 BEGIN
 BEGIN
-MERGE bqproof_t0_1 AS stock
+MERGE bqproof_t3_1 AS stock
 USING (
   SELECT sku, quantity
   FROM (SELECT * FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, counted_at TIMESTAMP>>[
@@ -1757,7 +1967,7 @@ EXCEPTION WHEN ERROR THEN
 END;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_outcome = bqproof_diff('warehouse.stock: ', '', (
-ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t0_1) AS _r),
+ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t3_1) AS _r),
 ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, changed_on DATE>>[]) AS _r)));
 END IF;
 EXCEPTION WHEN ERROR THEN
@@ -1768,33 +1978,33 @@ SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- payments/a payment waits for its order (cases/payments/payments.test.yaml:9)
-SET bqproof_id = 69;
+SET bqproof_id = 72;
 BEGIN
 SET bqproof_outcome = ('pass', '', '');
-CREATE OR REPLACE TEMP TABLE bqproof_t1_1 (order_id INT64, paid NUMERIC, payments INT64);
-CREATE OR REPLACE TEMP TABLE bqproof_t1_2 (id INT64, total NUMERIC);
-CREATE OR REPLACE TEMP TABLE bqproof_t1_3 (order_id INT64, amount NUMERIC);
+CREATE OR REPLACE TEMP TABLE bqproof_t4_1 (order_id INT64, paid NUMERIC, payments INT64);
+CREATE OR REPLACE TEMP TABLE bqproof_t4_2 (id INT64, total NUMERIC);
+CREATE OR REPLACE TEMP TABLE bqproof_t4_3 (order_id INT64, amount NUMERIC);
 BEGIN
 DECLARE bqproof_arrival INT64 DEFAULT 0;
 WHILE bqproof_arrival < 3 DO
 CASE bqproof_arrival
-WHEN 0 THEN INSERT INTO bqproof_t1_3
+WHEN 0 THEN INSERT INTO bqproof_t4_3
 SELECT * FROM UNNEST(ARRAY<STRUCT<order_id INT64, amount NUMERIC>>[
   (1, NUMERIC '20')]);
-WHEN 1 THEN INSERT INTO bqproof_t1_2
+WHEN 1 THEN INSERT INTO bqproof_t4_2
 SELECT * FROM UNNEST(ARRAY<STRUCT<id INT64, total NUMERIC>>[
   (1, NUMERIC '20')]);
-WHEN 2 THEN INSERT INTO bqproof_t1_3
+WHEN 2 THEN INSERT INTO bqproof_t4_3
 SELECT * FROM UNNEST(ARRAY<STRUCT<order_id INT64, amount NUMERIC>>[
   (2, NUMERIC '50')]);
 END CASE;
 SET bqproof_arrival = bqproof_arrival + 1;
 BEGIN
-INSERT INTO bqproof_t1_1 (order_id, paid, payments)
+INSERT INTO bqproof_t4_1 (order_id, paid, payments)
 SELECT o.id, SUM(p.amount), COUNT(*)
-FROM bqproof_t1_2 AS o
-JOIN bqproof_t1_3 AS p ON p.order_id = o.id
-WHERE o.id NOT IN (SELECT order_id FROM bqproof_t1_1 AS settled)
+FROM bqproof_t4_2 AS o
+JOIN bqproof_t4_3 AS p ON p.order_id = o.id
+WHERE o.id NOT IN (SELECT order_id FROM bqproof_t4_1 AS settled)
 GROUP BY o.id, o.total
 HAVING SUM(p.amount) >= o.total;
 END;
@@ -1804,7 +2014,7 @@ END WHILE;
 END;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_outcome = bqproof_diff('shop.settled: ', '', (
-ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t1_1) AS _r),
+ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t4_1) AS _r),
 ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<order_id INT64, paid NUMERIC, payments INT64>>[
   (1, NUMERIC '20', 1)]) AS _r)));
 END IF;
@@ -1816,39 +2026,39 @@ SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- payments/instalments add up (cases/payments/payments.test.yaml:17)
-SET bqproof_id = 70;
+SET bqproof_id = 73;
 BEGIN
 SET bqproof_outcome = ('pass', '', '');
-CREATE OR REPLACE TEMP TABLE bqproof_t2_1 (order_id INT64, paid NUMERIC, payments INT64);
-CREATE OR REPLACE TEMP TABLE bqproof_t2_2 (id INT64, total NUMERIC);
-CREATE OR REPLACE TEMP TABLE bqproof_t2_3 (order_id INT64, amount NUMERIC);
+CREATE OR REPLACE TEMP TABLE bqproof_t5_1 (order_id INT64, paid NUMERIC, payments INT64);
+CREATE OR REPLACE TEMP TABLE bqproof_t5_2 (id INT64, total NUMERIC);
+CREATE OR REPLACE TEMP TABLE bqproof_t5_3 (order_id INT64, amount NUMERIC);
 BEGIN
 DECLARE bqproof_arrival INT64 DEFAULT 0;
 WHILE bqproof_arrival < 5 DO
 CASE bqproof_arrival
-WHEN 0 THEN INSERT INTO bqproof_t2_2
+WHEN 0 THEN INSERT INTO bqproof_t5_2
 SELECT * FROM UNNEST(ARRAY<STRUCT<id INT64, total NUMERIC>>[
   (1, NUMERIC '20')]);
-WHEN 1 THEN INSERT INTO bqproof_t2_3
+WHEN 1 THEN INSERT INTO bqproof_t5_3
 SELECT * FROM UNNEST(ARRAY<STRUCT<order_id INT64, amount NUMERIC>>[
   (1, NUMERIC '10.25')]);
-WHEN 2 THEN INSERT INTO bqproof_t2_3
+WHEN 2 THEN INSERT INTO bqproof_t5_3
 SELECT * FROM UNNEST(ARRAY<STRUCT<order_id INT64, amount NUMERIC>>[
   (1, NUMERIC '10.25')]);
-WHEN 3 THEN INSERT INTO bqproof_t2_2
+WHEN 3 THEN INSERT INTO bqproof_t5_2
 SELECT * FROM UNNEST(ARRAY<STRUCT<id INT64, total NUMERIC>>[
   (2, NUMERIC '20')]);
-WHEN 4 THEN INSERT INTO bqproof_t2_3
+WHEN 4 THEN INSERT INTO bqproof_t5_3
 SELECT * FROM UNNEST(ARRAY<STRUCT<order_id INT64, amount NUMERIC>>[
   (2, NUMERIC '19.99')]);
 END CASE;
 SET bqproof_arrival = bqproof_arrival + 1;
 BEGIN
-INSERT INTO bqproof_t2_1 (order_id, paid, payments)
+INSERT INTO bqproof_t5_1 (order_id, paid, payments)
 SELECT o.id, SUM(p.amount), COUNT(*)
-FROM bqproof_t2_2 AS o
-JOIN bqproof_t2_3 AS p ON p.order_id = o.id
-WHERE o.id NOT IN (SELECT order_id FROM bqproof_t2_1 AS settled)
+FROM bqproof_t5_2 AS o
+JOIN bqproof_t5_3 AS p ON p.order_id = o.id
+WHERE o.id NOT IN (SELECT order_id FROM bqproof_t5_1 AS settled)
 GROUP BY o.id, o.total
 HAVING SUM(p.amount) >= o.total;
 END;
@@ -1858,7 +2068,7 @@ END WHILE;
 END;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_outcome = bqproof_diff('shop.settled: ', '', (
-ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t2_1) AS _r),
+ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t5_1) AS _r),
 ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<order_id INT64, paid NUMERIC, payments INT64>>[
   (1, NUMERIC '20.5', 2)]) AS _r)));
 END IF;
@@ -1870,33 +2080,33 @@ SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- payments/a late second payment changes nothing (cases/payments/payments.test.yaml:28)
-SET bqproof_id = 71;
+SET bqproof_id = 74;
 BEGIN
 SET bqproof_outcome = ('pass', '', '');
-CREATE OR REPLACE TEMP TABLE bqproof_t3_1 (order_id INT64, paid NUMERIC, payments INT64);
-CREATE OR REPLACE TEMP TABLE bqproof_t3_2 (id INT64, total NUMERIC);
-CREATE OR REPLACE TEMP TABLE bqproof_t3_3 (order_id INT64, amount NUMERIC);
+CREATE OR REPLACE TEMP TABLE bqproof_t6_1 (order_id INT64, paid NUMERIC, payments INT64);
+CREATE OR REPLACE TEMP TABLE bqproof_t6_2 (id INT64, total NUMERIC);
+CREATE OR REPLACE TEMP TABLE bqproof_t6_3 (order_id INT64, amount NUMERIC);
 BEGIN
 DECLARE bqproof_arrival INT64 DEFAULT 0;
 WHILE bqproof_arrival < 3 DO
 CASE bqproof_arrival
-WHEN 0 THEN INSERT INTO bqproof_t3_2
+WHEN 0 THEN INSERT INTO bqproof_t6_2
 SELECT * FROM UNNEST(ARRAY<STRUCT<id INT64, total NUMERIC>>[
   (1, NUMERIC '20')]);
-WHEN 1 THEN INSERT INTO bqproof_t3_3
+WHEN 1 THEN INSERT INTO bqproof_t6_3
 SELECT * FROM UNNEST(ARRAY<STRUCT<order_id INT64, amount NUMERIC>>[
   (1, NUMERIC '20')]);
-WHEN 2 THEN INSERT INTO bqproof_t3_3
+WHEN 2 THEN INSERT INTO bqproof_t6_3
 SELECT * FROM UNNEST(ARRAY<STRUCT<order_id INT64, amount NUMERIC>>[
   (1, NUMERIC '20')]);
 END CASE;
 SET bqproof_arrival = bqproof_arrival + 1;
 BEGIN
-INSERT INTO bqproof_t3_1 (order_id, paid, payments)
+INSERT INTO bqproof_t6_1 (order_id, paid, payments)
 SELECT o.id, SUM(p.amount), COUNT(*)
-FROM bqproof_t3_2 AS o
-JOIN bqproof_t3_3 AS p ON p.order_id = o.id
-WHERE o.id NOT IN (SELECT order_id FROM bqproof_t3_1 AS settled)
+FROM bqproof_t6_2 AS o
+JOIN bqproof_t6_3 AS p ON p.order_id = o.id
+WHERE o.id NOT IN (SELECT order_id FROM bqproof_t6_1 AS settled)
 GROUP BY o.id, o.total
 HAVING SUM(p.amount) >= o.total;
 END;
@@ -1906,9 +2116,353 @@ END WHILE;
 END;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_outcome = bqproof_diff('shop.settled: ', '', (
-ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t3_1) AS _r),
+ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t6_1) AS _r),
 ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<order_id INT64, paid NUMERIC, payments INT64>>[
   (1, NUMERIC '20', 1)]) AS _r)));
+END IF;
+EXCEPTION WHEN ERROR THEN
+  SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
+END;
+SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
+  (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
+
+-- register/a short delivery is caught (cases/register/register.test.yaml:44)
+SET bqproof_id = 75;
+BEGIN
+DECLARE bqproof_warning STRUCT<status STRING, message STRING, detail STRING>;
+SET bqproof_outcome = ('pass', '', '');
+EXECUTE IMMEDIATE """
+SELECT bqproof_expect('fail', bqproof_worst(ARRAY_CONCAT(
+(SELECT [
+  ('the register does not shrink: ', bqproof_rule(GREATEST(0, least1 - total) = 0, 'fail', FORMAT('%d row%s; want at least %d (as in registry.companies)', total, IF(total = 1, '', 's'), least1), total, GREATEST(0, least1 - total), NULL, NULL))]
+FROM (WITH testData1 AS (  -- `registry.companies`
+SELECT * FROM UNNEST(ARRAY<STRUCT<month DATE, number STRING, name STRING, status STRING, postcode STRING>>[
+  (DATE '2024-02-01', '00000001', 'Acorn Ltd', 'active', 'EC1A 1BB'),
+  (DATE '2024-02-01', 'SC000002', 'Birch plc', 'active', 'EC1A 1BB'),
+  (DATE '2024-03-01', '00000001', 'Acorn Ltd', 'dissolved', 'EC1A 1BB')]))
+SELECT COUNT(*) AS total,
+  (SELECT COUNT(*) FROM testData1 AS _row WHERE (month = DATE_SUB(DATE_TRUNC(DATE(TIMESTAMP('2024-03-05 06:00:00+00'), 'UTC'), MONTH), INTERVAL 1 MONTH)
+)) AS least1
+FROM (SELECT 1 AS _one
+FROM testData1 AS _row WHERE (month = DATE_TRUNC(DATE(TIMESTAMP('2024-03-05 06:00:00+00'), 'UTC'), MONTH)
+)))))))
+""" INTO bqproof_outcome;
+IF bqproof_outcome.status = 'warn' THEN
+  SET (bqproof_warning, bqproof_outcome) = (IFNULL(bqproof_warning, ('warn', CONCAT(bqproof_step, bqproof_outcome.message), bqproof_outcome.detail)), ('pass', '', ''));
+END IF;
+IF bqproof_outcome.status = 'pass' AND bqproof_warning IS NOT NULL THEN
+  SET (bqproof_outcome, bqproof_step) = (bqproof_warning, '');
+END IF;
+EXCEPTION WHEN ERROR THEN
+  SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
+END;
+SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
+  (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
+
+-- register/a company that vanished is caught, though the count holds (cases/register/register.test.yaml:49)
+SET bqproof_id = 76;
+BEGIN
+DECLARE bqproof_warning STRUCT<status STRING, message STRING, detail STRING>;
+SET bqproof_outcome = ('pass', '', '');
+EXECUTE IMMEDIATE """
+SELECT bqproof_expect('fail', bqproof_worst(ARRAY_CONCAT(
+(SELECT [
+  ('companies are added and changed, never removed: ', bqproof_rule(IF(total = 0, false, added BETWEEN 1 AND 9223372036854775807 AND removed BETWEEN 0 AND 0 AND changed BETWEEN 0 AND 50000), 'fail', IF(total = 0, 'there are no rows', CONCAT(FORMAT('%d added, %d removed and %d changed%s since registry.companies', added, removed, changed, IFNULL(' (' || most_changed || ')', '')), IF(added BETWEEN 1 AND 9223372036854775807, '', '; want at least 1 added'), IF(removed BETWEEN 0 AND 0, '', '; want none removed'), IF(changed BETWEEN 0 AND 50000, '', '; want at most 50000 changed'))), total, IF(added BETWEEN 1 AND 9223372036854775807, 0, added) + IF(removed BETWEEN 0 AND 0, 0, removed) + IF(changed BETWEEN 0 AND 50000, 0, changed), ARRAY_TO_STRING([IF(added BETWEEN 1 AND 9223372036854775807, NULL, added_samples), IF(removed BETWEEN 0 AND 0, NULL, removed_samples), IF(changed BETWEEN 0 AND 50000, NULL, changed_samples)], ','), FORMAT(',"added":%d,"removed":%d,"changed":%d,"changed_by_column":{%s}', added, removed, changed, IFNULL(by_column, ''))))]
+FROM (WITH testData1 AS (  -- `registry.companies`
+SELECT * FROM UNNEST(ARRAY<STRUCT<month DATE, number STRING, name STRING, status STRING, postcode STRING>>[
+  (DATE '2024-02-01', '00000001', 'Acorn Ltd', 'active', 'EC1A 1BB'),
+  (DATE '2024-02-01', 'SC000002', 'Birch plc', 'active', 'EC1A 1BB'),
+  (DATE '2024-03-01', '00000001', 'Acorn Ltd', 'dissolved', 'EC1A 1BB'),
+  (DATE '2024-03-01', '00000003', 'Cedar Ltd', 'active', NULL)]))
+SELECT IFNULL(SUM(total), 0) AS total, IFNULL(SUM(added), 0) AS added, IFNULL(SUM(removed), 0) AS removed,
+  IFNULL(SUM(IF(name = '', changed, 0)), 0) AS changed,
+  MAX(added_samples) AS added_samples, MAX(removed_samples) AS removed_samples, MAX(changed_samples) AS changed_samples,
+  STRING_AGG(IF(name = '', NULL, FORMAT('%s:%d', TO_JSON_STRING(name), changed)), ',' ORDER BY name) AS by_column,
+  STRING_AGG(IF(name = '', NULL, FORMAT('%s %d', name, changed)), ', ' ORDER BY changed DESC, name LIMIT 10) AS most_changed
+FROM (
+  SELECT name, SUM(changed) AS changed, SUM(IF(name = '', total, 0)) AS total,
+    SUM(IF(name = '', added, 0)) AS added, STRING_AGG(IF(name = '' AND added > 0, IF(BYTE_LENGTH(CONCAT('{"change":"added",', sample)) <= 4000, CONCAT('{"change":"added",', sample), TO_JSON_STRING(STRUCT(LEFT(CONCAT('{"change":"added",', sample), 1000) AS cut))), NULL), ',' LIMIT 3) AS added_samples,
+    SUM(IF(name = '', removed, 0)) AS removed, STRING_AGG(IF(name = '' AND removed > 0, IF(BYTE_LENGTH(CONCAT('{"change":"removed",', sample)) <= 4000, CONCAT('{"change":"removed",', sample), TO_JSON_STRING(STRUCT(LEFT(CONCAT('{"change":"removed",', sample), 1000) AS cut))), NULL), ',' LIMIT 3) AS removed_samples,
+    STRING_AGG(IF(name = '' AND changed > 0, IF(BYTE_LENGTH(CONCAT('{"change":"changed",', sample)) <= 4000, CONCAT('{"change":"changed",', sample), TO_JSON_STRING(STRUCT(LEFT(CONCAT('{"change":"changed",', sample), 1000) AS cut))), NULL), ',' LIMIT 3) AS changed_samples
+  FROM (
+    SELECT total, changed, gained - changed AS added, lost - changed AS removed,
+      IF(gained + lost = 0, NULL, CONCAT('"key":', CONCAT('{"number":', TO_JSON_STRING(k0), '}'), IFNULL(',"before":' || earlier, ''), IFNULL(',"after":' || later, ''), '}')) AS sample,
+      ARRAY(
+        SELECT DISTINCT name
+        FROM UNNEST([STRUCT(PARSE_JSON(earlier, wide_number_mode => 'round') AS a, PARSE_JSON(later, wide_number_mode => 'round') AS b)]),
+          UNNEST(ARRAY_CONCAT(JSON_KEYS(a, 1), JSON_KEYS(b, 1))) AS quoted, UNNEST([TRIM(quoted, '"')]) AS name
+        WHERE TO_JSON_STRING(a[name]) != TO_JSON_STRING(b[name]) OR (a[name] IS NULL) != (b[name] IS NULL)) AS names
+    FROM (
+      SELECT k0, SUM(total) AS total, SUM(GREATEST(surplus, 0)) AS gained, SUM(GREATEST(-surplus, 0)) AS lost,
+        LEAST(SUM(GREATEST(surplus, 0)), SUM(GREATEST(-surplus, 0))) AS changed,
+        MIN(IF(surplus < 0, cells, NULL)) AS earlier, MIN(IF(surplus > 0, cells, NULL)) AS later
+      FROM (
+        SELECT k0, cells, COUNTIF(side = 1) AS total, SUM(side) AS surplus
+        FROM (
+SELECT 1 AS side, _row.number AS k0, CONCAT('{"name":', TO_JSON_STRING(_row.name), ',"status":', TO_JSON_STRING(_row.status), ',"postcode":', TO_JSON_STRING(_row.postcode), '}') AS cells
+FROM testData1 AS _row WHERE (month = DATE_TRUNC(DATE(TIMESTAMP('2024-03-05 06:00:00+00'), 'UTC'), MONTH)
+)
+UNION ALL
+SELECT -1 AS side, _row.number AS k0, CONCAT('{"name":', TO_JSON_STRING(_row.name), ',"status":', TO_JSON_STRING(_row.status), ',"postcode":', TO_JSON_STRING(_row.postcode), '}') AS cells
+FROM testData1 AS _row WHERE (month = DATE_SUB(DATE_TRUNC(DATE(TIMESTAMP('2024-03-05 06:00:00+00'), 'UTC'), MONTH), INTERVAL 1 MONTH)
+))
+        GROUP BY k0, cells)
+      GROUP BY k0))
+  CROSS JOIN UNNEST(ARRAY_CONCAT([''], names)) AS name
+  GROUP BY name))))))
+""" INTO bqproof_outcome;
+IF bqproof_outcome.status = 'warn' THEN
+  SET (bqproof_warning, bqproof_outcome) = (IFNULL(bqproof_warning, ('warn', CONCAT(bqproof_step, bqproof_outcome.message), bqproof_outcome.detail)), ('pass', '', ''));
+END IF;
+IF bqproof_outcome.status = 'pass' AND bqproof_warning IS NOT NULL THEN
+  SET (bqproof_outcome, bqproof_step) = (bqproof_warning, '');
+END IF;
+EXCEPTION WHEN ERROR THEN
+  SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
+END;
+SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
+  (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
+
+-- register/last month's file, delivered again, is caught (cases/register/register.test.yaml:54)
+SET bqproof_id = 77;
+BEGIN
+DECLARE bqproof_warning STRUCT<status STRING, message STRING, detail STRING>;
+SET bqproof_outcome = ('pass', '', '');
+EXECUTE IMMEDIATE """
+SELECT bqproof_expect('fail', bqproof_worst(ARRAY_CONCAT(
+(SELECT [
+  ('the register does not shrink: ', bqproof_rule(GREATEST(0, least1 - total) = 0, 'fail', FORMAT('%d row%s; want at least %d (as in registry.companies)', total, IF(total = 1, '', 's'), least1), total, GREATEST(0, least1 - total), NULL, NULL)),
+  ('registry.companies: matches(number): ', bqproof_rule(IF(total = 0, false, bad2 <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows do not match the pattern in number', bad2, total)), total, bad2, samples2, NULL)),
+  ('registry.companies: matches(postcode): ', bqproof_rule(IF(total = 0, false, bad3 * 100 <= BIGNUMERIC '1' * total), 'warn', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows do not match the pattern in postcode (1%% allowed)', bad3, total)), total, bad3, samples3, NULL)),
+  ('registry.companies: accepted_values(status): ', bqproof_rule(IF(total = 0, false, bad4 <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows have a value in status that is not accepted', bad4, total)), total, bad4, samples4, NULL))]
+FROM (WITH testData1 AS (  -- `registry.companies`
+SELECT * FROM UNNEST(ARRAY<STRUCT<month DATE, number STRING, name STRING, status STRING, postcode STRING>>[
+  (DATE '2024-02-01', '00000001', 'Acorn Ltd', 'active', 'EC1A 1BB'),
+  (DATE '2024-02-01', 'SC000002', 'Birch plc', 'active', 'EC1A 1BB'),
+  (DATE '2024-03-01', '00000001', 'Acorn Ltd', 'active', 'EC1A 1BB'),
+  (DATE '2024-03-01', 'SC000002', 'Birch plc', 'active', 'EC1A 1BB')]))
+SELECT COUNT(*) AS total,
+  (SELECT COUNT(*) FROM testData1 AS _row WHERE (month = DATE_SUB(DATE_TRUNC(DATE(TIMESTAMP('2024-03-05 06:00:00+00'), 'UTC'), MONTH), INTERVAL 1 MONTH)
+)) AS least1,
+  IFNULL(SUM(_bad2), 0) AS bad2,
+  STRING_AGG(IF(_bad2 > 0, _sample, NULL), ',' LIMIT 5) AS samples2,
+  IFNULL(SUM(_bad3), 0) AS bad3,
+  STRING_AGG(IF(_bad3 > 0, _sample, NULL), ',' LIMIT 5) AS samples3,
+  IFNULL(SUM(_bad4), 0) AS bad4,
+  STRING_AGG(IF(_bad4 > 0, _sample, NULL), ',' LIMIT 5) AS samples4
+FROM (SELECT *, IF(_bad2 + _bad3 + _bad4 > 0, IF(BYTE_LENGTH(TO_JSON_STRING(_shown)) <= 4000, TO_JSON_STRING(_shown), TO_JSON_STRING(STRUCT(LEFT(TO_JSON_STRING(_shown), 1000) AS cut))), NULL) AS _sample
+FROM (SELECT _row AS _shown,
+  IF(REGEXP_CONTAINS(CAST(_row.number AS STRING), '^(?:\\\\d{8}|[A-Z]{2}\\\\d{6})$') IS NOT TRUE, 1, 0) AS _bad2,
+  IF(REGEXP_CONTAINS(CAST(_row.postcode AS STRING), '^(?:[A-Z]{1,2}\\\\d[A-Z\\\\d]? \\\\d[A-Z]{2})$') IS FALSE, 1, 0) AS _bad3,
+  IF(IF(_row.status IS NULL, true, (_row.status IN ('active', 'liquidation', 'dissolved')) IS NOT TRUE), 1, 0) AS _bad4
+FROM testData1 AS _row WHERE (month = DATE_TRUNC(DATE(TIMESTAMP('2024-03-05 06:00:00+00'), 'UTC'), MONTH)
+))))),
+(SELECT [
+  ('companies are added and changed, never removed: ', bqproof_rule(IF(total = 0, false, added BETWEEN 1 AND 9223372036854775807 AND removed BETWEEN 0 AND 0 AND changed BETWEEN 0 AND 50000), 'fail', IF(total = 0, 'there are no rows', CONCAT(FORMAT('%d added, %d removed and %d changed%s since registry.companies', added, removed, changed, IFNULL(' (' || most_changed || ')', '')), IF(added BETWEEN 1 AND 9223372036854775807, '', '; want at least 1 added'), IF(removed BETWEEN 0 AND 0, '', '; want none removed'), IF(changed BETWEEN 0 AND 50000, '', '; want at most 50000 changed'))), total, IF(added BETWEEN 1 AND 9223372036854775807, 0, added) + IF(removed BETWEEN 0 AND 0, 0, removed) + IF(changed BETWEEN 0 AND 50000, 0, changed), ARRAY_TO_STRING([IF(added BETWEEN 1 AND 9223372036854775807, NULL, added_samples), IF(removed BETWEEN 0 AND 0, NULL, removed_samples), IF(changed BETWEEN 0 AND 50000, NULL, changed_samples)], ','), FORMAT(',"added":%d,"removed":%d,"changed":%d,"changed_by_column":{%s}', added, removed, changed, IFNULL(by_column, ''))))]
+FROM (WITH testData1 AS (  -- `registry.companies`
+SELECT * FROM UNNEST(ARRAY<STRUCT<month DATE, number STRING, name STRING, status STRING, postcode STRING>>[
+  (DATE '2024-02-01', '00000001', 'Acorn Ltd', 'active', 'EC1A 1BB'),
+  (DATE '2024-02-01', 'SC000002', 'Birch plc', 'active', 'EC1A 1BB'),
+  (DATE '2024-03-01', '00000001', 'Acorn Ltd', 'active', 'EC1A 1BB'),
+  (DATE '2024-03-01', 'SC000002', 'Birch plc', 'active', 'EC1A 1BB')]))
+SELECT IFNULL(SUM(total), 0) AS total, IFNULL(SUM(added), 0) AS added, IFNULL(SUM(removed), 0) AS removed,
+  IFNULL(SUM(IF(name = '', changed, 0)), 0) AS changed,
+  MAX(added_samples) AS added_samples, MAX(removed_samples) AS removed_samples, MAX(changed_samples) AS changed_samples,
+  STRING_AGG(IF(name = '', NULL, FORMAT('%s:%d', TO_JSON_STRING(name), changed)), ',' ORDER BY name) AS by_column,
+  STRING_AGG(IF(name = '', NULL, FORMAT('%s %d', name, changed)), ', ' ORDER BY changed DESC, name LIMIT 10) AS most_changed
+FROM (
+  SELECT name, SUM(changed) AS changed, SUM(IF(name = '', total, 0)) AS total,
+    SUM(IF(name = '', added, 0)) AS added, STRING_AGG(IF(name = '' AND added > 0, IF(BYTE_LENGTH(CONCAT('{"change":"added",', sample)) <= 4000, CONCAT('{"change":"added",', sample), TO_JSON_STRING(STRUCT(LEFT(CONCAT('{"change":"added",', sample), 1000) AS cut))), NULL), ',' LIMIT 3) AS added_samples,
+    SUM(IF(name = '', removed, 0)) AS removed, STRING_AGG(IF(name = '' AND removed > 0, IF(BYTE_LENGTH(CONCAT('{"change":"removed",', sample)) <= 4000, CONCAT('{"change":"removed",', sample), TO_JSON_STRING(STRUCT(LEFT(CONCAT('{"change":"removed",', sample), 1000) AS cut))), NULL), ',' LIMIT 3) AS removed_samples,
+    STRING_AGG(IF(name = '' AND changed > 0, IF(BYTE_LENGTH(CONCAT('{"change":"changed",', sample)) <= 4000, CONCAT('{"change":"changed",', sample), TO_JSON_STRING(STRUCT(LEFT(CONCAT('{"change":"changed",', sample), 1000) AS cut))), NULL), ',' LIMIT 3) AS changed_samples
+  FROM (
+    SELECT total, changed, gained - changed AS added, lost - changed AS removed,
+      IF(gained + lost = 0, NULL, CONCAT('"key":', CONCAT('{"number":', TO_JSON_STRING(k0), '}'), IFNULL(',"before":' || earlier, ''), IFNULL(',"after":' || later, ''), '}')) AS sample,
+      ARRAY(
+        SELECT DISTINCT name
+        FROM UNNEST([STRUCT(PARSE_JSON(earlier, wide_number_mode => 'round') AS a, PARSE_JSON(later, wide_number_mode => 'round') AS b)]),
+          UNNEST(ARRAY_CONCAT(JSON_KEYS(a, 1), JSON_KEYS(b, 1))) AS quoted, UNNEST([TRIM(quoted, '"')]) AS name
+        WHERE TO_JSON_STRING(a[name]) != TO_JSON_STRING(b[name]) OR (a[name] IS NULL) != (b[name] IS NULL)) AS names
+    FROM (
+      SELECT k0, SUM(total) AS total, SUM(GREATEST(surplus, 0)) AS gained, SUM(GREATEST(-surplus, 0)) AS lost,
+        LEAST(SUM(GREATEST(surplus, 0)), SUM(GREATEST(-surplus, 0))) AS changed,
+        MIN(IF(surplus < 0, cells, NULL)) AS earlier, MIN(IF(surplus > 0, cells, NULL)) AS later
+      FROM (
+        SELECT k0, cells, COUNTIF(side = 1) AS total, SUM(side) AS surplus
+        FROM (
+SELECT 1 AS side, _row.number AS k0, CONCAT('{"name":', TO_JSON_STRING(_row.name), ',"status":', TO_JSON_STRING(_row.status), ',"postcode":', TO_JSON_STRING(_row.postcode), '}') AS cells
+FROM testData1 AS _row WHERE (month = DATE_TRUNC(DATE(TIMESTAMP('2024-03-05 06:00:00+00'), 'UTC'), MONTH)
+)
+UNION ALL
+SELECT -1 AS side, _row.number AS k0, CONCAT('{"name":', TO_JSON_STRING(_row.name), ',"status":', TO_JSON_STRING(_row.status), ',"postcode":', TO_JSON_STRING(_row.postcode), '}') AS cells
+FROM testData1 AS _row WHERE (month = DATE_SUB(DATE_TRUNC(DATE(TIMESTAMP('2024-03-05 06:00:00+00'), 'UTC'), MONTH), INTERVAL 1 MONTH)
+))
+        GROUP BY k0, cells)
+      GROUP BY k0))
+  CROSS JOIN UNNEST(ARRAY_CONCAT([''], names)) AS name
+  GROUP BY name))),
+(SELECT [
+  ('no company is listed twice: ', bqproof_rule(IF(total = 0, false, bad <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows repeat the number of another', bad, examined)), examined, bad, samples, NULL))]
+FROM (WITH testData1 AS (  -- `registry.companies`
+SELECT * FROM UNNEST(ARRAY<STRUCT<month DATE, number STRING, name STRING, status STRING, postcode STRING>>[
+  (DATE '2024-02-01', '00000001', 'Acorn Ltd', 'active', 'EC1A 1BB'),
+  (DATE '2024-02-01', 'SC000002', 'Birch plc', 'active', 'EC1A 1BB'),
+  (DATE '2024-03-01', '00000001', 'Acorn Ltd', 'active', 'EC1A 1BB'),
+  (DATE '2024-03-01', 'SC000002', 'Birch plc', 'active', 'EC1A 1BB')]))
+SELECT COUNT(*) AS total, IFNULL(SUM(copies), 0) AS examined, IFNULL(SUM(GREATEST(copies - 1, 0)), 0) AS bad,
+  STRING_AGG(IF(copies > 1, IF(BYTE_LENGTH(CONCAT('{"number":', TO_JSON_STRING(k0), ',"_copies":', TO_JSON_STRING(copies), '}')) <= 4000, CONCAT('{"number":', TO_JSON_STRING(k0), ',"_copies":', TO_JSON_STRING(copies), '}'), TO_JSON_STRING(STRUCT(LEFT(CONCAT('{"number":', TO_JSON_STRING(k0), ',"_copies":', TO_JSON_STRING(copies), '}'), 1000) AS cut))), NULL), ',' ORDER BY copies DESC LIMIT 5) AS samples
+FROM (SELECT _key.k0, COUNTIF(_key IS NOT NULL) AS copies
+FROM (SELECT 0 AS _shown, STRUCT(_row.number AS k0) AS _key
+FROM testData1 AS _row WHERE (month = DATE_TRUNC(DATE(TIMESTAMP('2024-03-05 06:00:00+00'), 'UTC'), MONTH)
+))
+GROUP BY k0))))))
+""" INTO bqproof_outcome;
+IF bqproof_outcome.status = 'warn' THEN
+  SET (bqproof_warning, bqproof_outcome) = (IFNULL(bqproof_warning, ('warn', CONCAT(bqproof_step, bqproof_outcome.message), bqproof_outcome.detail)), ('pass', '', ''));
+END IF;
+IF bqproof_outcome.status = 'pass' AND bqproof_warning IS NOT NULL THEN
+  SET (bqproof_outcome, bqproof_step) = (bqproof_warning, '');
+END IF;
+EXCEPTION WHEN ERROR THEN
+  SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
+END;
+SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
+  (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
+
+-- register/a duplicate is caught (cases/register/register.test.yaml:59)
+SET bqproof_id = 78;
+BEGIN
+DECLARE bqproof_warning STRUCT<status STRING, message STRING, detail STRING>;
+SET bqproof_outcome = ('pass', '', '');
+EXECUTE IMMEDIATE """
+SELECT bqproof_expect('fail', bqproof_worst(ARRAY_CONCAT(
+(SELECT [
+  ('no company is listed twice: ', bqproof_rule(IF(total = 0, false, bad <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows repeat the number of another', bad, examined)), examined, bad, samples, NULL))]
+FROM (WITH testData1 AS (  -- `registry.companies`
+SELECT * FROM UNNEST(ARRAY<STRUCT<month DATE, number STRING, name STRING, status STRING, postcode STRING>>[
+  (DATE '2024-03-01', '00000003', 'Cedar Ltd', 'active', NULL),
+  (DATE '2024-03-01', '00000003', 'Cedar Ltd', 'active', NULL)]))
+SELECT COUNT(*) AS total, IFNULL(SUM(copies), 0) AS examined, IFNULL(SUM(GREATEST(copies - 1, 0)), 0) AS bad,
+  STRING_AGG(IF(copies > 1, IF(BYTE_LENGTH(CONCAT('{"number":', TO_JSON_STRING(k0), ',"_copies":', TO_JSON_STRING(copies), '}')) <= 4000, CONCAT('{"number":', TO_JSON_STRING(k0), ',"_copies":', TO_JSON_STRING(copies), '}'), TO_JSON_STRING(STRUCT(LEFT(CONCAT('{"number":', TO_JSON_STRING(k0), ',"_copies":', TO_JSON_STRING(copies), '}'), 1000) AS cut))), NULL), ',' ORDER BY copies DESC LIMIT 5) AS samples
+FROM (SELECT _key.k0, COUNTIF(_key IS NOT NULL) AS copies
+FROM (SELECT 0 AS _shown, STRUCT(_row.number AS k0) AS _key
+FROM testData1 AS _row WHERE (month = DATE_TRUNC(DATE(TIMESTAMP('2024-03-05 06:00:00+00'), 'UTC'), MONTH)
+))
+GROUP BY k0))))))
+""" INTO bqproof_outcome;
+IF bqproof_outcome.status = 'warn' THEN
+  SET (bqproof_warning, bqproof_outcome) = (IFNULL(bqproof_warning, ('warn', CONCAT(bqproof_step, bqproof_outcome.message), bqproof_outcome.detail)), ('pass', '', ''));
+END IF;
+IF bqproof_outcome.status = 'pass' AND bqproof_warning IS NOT NULL THEN
+  SET (bqproof_outcome, bqproof_step) = (bqproof_warning, '');
+END IF;
+EXCEPTION WHEN ERROR THEN
+  SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
+END;
+SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
+  (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
+
+-- register/a bad postcode only warns (cases/register/register.test.yaml:64)
+SET bqproof_id = 79;
+BEGIN
+DECLARE bqproof_warning STRUCT<status STRING, message STRING, detail STRING>;
+SET bqproof_outcome = ('pass', '', '');
+EXECUTE IMMEDIATE """
+SELECT bqproof_expect('warn', bqproof_worst(ARRAY_CONCAT(
+(SELECT [
+  ('the register does not shrink: ', bqproof_rule(GREATEST(0, least1 - total) = 0, 'fail', FORMAT('%d row%s; want at least %d (as in registry.companies)', total, IF(total = 1, '', 's'), least1), total, GREATEST(0, least1 - total), NULL, NULL)),
+  ('registry.companies: matches(number): ', bqproof_rule(IF(total = 0, false, bad2 <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows do not match the pattern in number', bad2, total)), total, bad2, samples2, NULL)),
+  ('registry.companies: matches(postcode): ', bqproof_rule(IF(total = 0, false, bad3 * 100 <= BIGNUMERIC '1' * total), 'warn', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows do not match the pattern in postcode (1%% allowed)', bad3, total)), total, bad3, samples3, NULL)),
+  ('registry.companies: accepted_values(status): ', bqproof_rule(IF(total = 0, false, bad4 <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows have a value in status that is not accepted', bad4, total)), total, bad4, samples4, NULL))]
+FROM (WITH testData1 AS (  -- `registry.companies`
+SELECT * FROM UNNEST(ARRAY<STRUCT<month DATE, number STRING, name STRING, status STRING, postcode STRING>>[
+  (DATE '2024-02-01', '00000001', 'Acorn Ltd', 'active', 'EC1A 1BB'),
+  (DATE '2024-03-01', '00000001', 'Acorn Ltd', 'dissolved', 'EC1A 1BB'),
+  (DATE '2024-03-01', '00000003', 'Cedar Ltd', 'active', 'unknown')]))
+SELECT COUNT(*) AS total,
+  (SELECT COUNT(*) FROM testData1 AS _row WHERE (month = DATE_SUB(DATE_TRUNC(DATE(TIMESTAMP('2024-03-05 06:00:00+00'), 'UTC'), MONTH), INTERVAL 1 MONTH)
+)) AS least1,
+  IFNULL(SUM(_bad2), 0) AS bad2,
+  STRING_AGG(IF(_bad2 > 0, _sample, NULL), ',' LIMIT 5) AS samples2,
+  IFNULL(SUM(_bad3), 0) AS bad3,
+  STRING_AGG(IF(_bad3 > 0, _sample, NULL), ',' LIMIT 5) AS samples3,
+  IFNULL(SUM(_bad4), 0) AS bad4,
+  STRING_AGG(IF(_bad4 > 0, _sample, NULL), ',' LIMIT 5) AS samples4
+FROM (SELECT *, IF(_bad2 + _bad3 + _bad4 > 0, IF(BYTE_LENGTH(TO_JSON_STRING(_shown)) <= 4000, TO_JSON_STRING(_shown), TO_JSON_STRING(STRUCT(LEFT(TO_JSON_STRING(_shown), 1000) AS cut))), NULL) AS _sample
+FROM (SELECT _row AS _shown,
+  IF(REGEXP_CONTAINS(CAST(_row.number AS STRING), '^(?:\\\\d{8}|[A-Z]{2}\\\\d{6})$') IS NOT TRUE, 1, 0) AS _bad2,
+  IF(REGEXP_CONTAINS(CAST(_row.postcode AS STRING), '^(?:[A-Z]{1,2}\\\\d[A-Z\\\\d]? \\\\d[A-Z]{2})$') IS FALSE, 1, 0) AS _bad3,
+  IF(IF(_row.status IS NULL, true, (_row.status IN ('active', 'liquidation', 'dissolved')) IS NOT TRUE), 1, 0) AS _bad4
+FROM testData1 AS _row WHERE (month = DATE_TRUNC(DATE(TIMESTAMP('2024-03-05 06:00:00+00'), 'UTC'), MONTH)
+))))),
+(SELECT [
+  ('companies are added and changed, never removed: ', bqproof_rule(IF(total = 0, false, added BETWEEN 1 AND 9223372036854775807 AND removed BETWEEN 0 AND 0 AND changed BETWEEN 0 AND 50000), 'fail', IF(total = 0, 'there are no rows', CONCAT(FORMAT('%d added, %d removed and %d changed%s since registry.companies', added, removed, changed, IFNULL(' (' || most_changed || ')', '')), IF(added BETWEEN 1 AND 9223372036854775807, '', '; want at least 1 added'), IF(removed BETWEEN 0 AND 0, '', '; want none removed'), IF(changed BETWEEN 0 AND 50000, '', '; want at most 50000 changed'))), total, IF(added BETWEEN 1 AND 9223372036854775807, 0, added) + IF(removed BETWEEN 0 AND 0, 0, removed) + IF(changed BETWEEN 0 AND 50000, 0, changed), ARRAY_TO_STRING([IF(added BETWEEN 1 AND 9223372036854775807, NULL, added_samples), IF(removed BETWEEN 0 AND 0, NULL, removed_samples), IF(changed BETWEEN 0 AND 50000, NULL, changed_samples)], ','), FORMAT(',"added":%d,"removed":%d,"changed":%d,"changed_by_column":{%s}', added, removed, changed, IFNULL(by_column, ''))))]
+FROM (WITH testData1 AS (  -- `registry.companies`
+SELECT * FROM UNNEST(ARRAY<STRUCT<month DATE, number STRING, name STRING, status STRING, postcode STRING>>[
+  (DATE '2024-02-01', '00000001', 'Acorn Ltd', 'active', 'EC1A 1BB'),
+  (DATE '2024-03-01', '00000001', 'Acorn Ltd', 'dissolved', 'EC1A 1BB'),
+  (DATE '2024-03-01', '00000003', 'Cedar Ltd', 'active', 'unknown')]))
+SELECT IFNULL(SUM(total), 0) AS total, IFNULL(SUM(added), 0) AS added, IFNULL(SUM(removed), 0) AS removed,
+  IFNULL(SUM(IF(name = '', changed, 0)), 0) AS changed,
+  MAX(added_samples) AS added_samples, MAX(removed_samples) AS removed_samples, MAX(changed_samples) AS changed_samples,
+  STRING_AGG(IF(name = '', NULL, FORMAT('%s:%d', TO_JSON_STRING(name), changed)), ',' ORDER BY name) AS by_column,
+  STRING_AGG(IF(name = '', NULL, FORMAT('%s %d', name, changed)), ', ' ORDER BY changed DESC, name LIMIT 10) AS most_changed
+FROM (
+  SELECT name, SUM(changed) AS changed, SUM(IF(name = '', total, 0)) AS total,
+    SUM(IF(name = '', added, 0)) AS added, STRING_AGG(IF(name = '' AND added > 0, IF(BYTE_LENGTH(CONCAT('{"change":"added",', sample)) <= 4000, CONCAT('{"change":"added",', sample), TO_JSON_STRING(STRUCT(LEFT(CONCAT('{"change":"added",', sample), 1000) AS cut))), NULL), ',' LIMIT 3) AS added_samples,
+    SUM(IF(name = '', removed, 0)) AS removed, STRING_AGG(IF(name = '' AND removed > 0, IF(BYTE_LENGTH(CONCAT('{"change":"removed",', sample)) <= 4000, CONCAT('{"change":"removed",', sample), TO_JSON_STRING(STRUCT(LEFT(CONCAT('{"change":"removed",', sample), 1000) AS cut))), NULL), ',' LIMIT 3) AS removed_samples,
+    STRING_AGG(IF(name = '' AND changed > 0, IF(BYTE_LENGTH(CONCAT('{"change":"changed",', sample)) <= 4000, CONCAT('{"change":"changed",', sample), TO_JSON_STRING(STRUCT(LEFT(CONCAT('{"change":"changed",', sample), 1000) AS cut))), NULL), ',' LIMIT 3) AS changed_samples
+  FROM (
+    SELECT total, changed, gained - changed AS added, lost - changed AS removed,
+      IF(gained + lost = 0, NULL, CONCAT('"key":', CONCAT('{"number":', TO_JSON_STRING(k0), '}'), IFNULL(',"before":' || earlier, ''), IFNULL(',"after":' || later, ''), '}')) AS sample,
+      ARRAY(
+        SELECT DISTINCT name
+        FROM UNNEST([STRUCT(PARSE_JSON(earlier, wide_number_mode => 'round') AS a, PARSE_JSON(later, wide_number_mode => 'round') AS b)]),
+          UNNEST(ARRAY_CONCAT(JSON_KEYS(a, 1), JSON_KEYS(b, 1))) AS quoted, UNNEST([TRIM(quoted, '"')]) AS name
+        WHERE TO_JSON_STRING(a[name]) != TO_JSON_STRING(b[name]) OR (a[name] IS NULL) != (b[name] IS NULL)) AS names
+    FROM (
+      SELECT k0, SUM(total) AS total, SUM(GREATEST(surplus, 0)) AS gained, SUM(GREATEST(-surplus, 0)) AS lost,
+        LEAST(SUM(GREATEST(surplus, 0)), SUM(GREATEST(-surplus, 0))) AS changed,
+        MIN(IF(surplus < 0, cells, NULL)) AS earlier, MIN(IF(surplus > 0, cells, NULL)) AS later
+      FROM (
+        SELECT k0, cells, COUNTIF(side = 1) AS total, SUM(side) AS surplus
+        FROM (
+SELECT 1 AS side, _row.number AS k0, CONCAT('{"name":', TO_JSON_STRING(_row.name), ',"status":', TO_JSON_STRING(_row.status), ',"postcode":', TO_JSON_STRING(_row.postcode), '}') AS cells
+FROM testData1 AS _row WHERE (month = DATE_TRUNC(DATE(TIMESTAMP('2024-03-05 06:00:00+00'), 'UTC'), MONTH)
+)
+UNION ALL
+SELECT -1 AS side, _row.number AS k0, CONCAT('{"name":', TO_JSON_STRING(_row.name), ',"status":', TO_JSON_STRING(_row.status), ',"postcode":', TO_JSON_STRING(_row.postcode), '}') AS cells
+FROM testData1 AS _row WHERE (month = DATE_SUB(DATE_TRUNC(DATE(TIMESTAMP('2024-03-05 06:00:00+00'), 'UTC'), MONTH), INTERVAL 1 MONTH)
+))
+        GROUP BY k0, cells)
+      GROUP BY k0))
+  CROSS JOIN UNNEST(ARRAY_CONCAT([''], names)) AS name
+  GROUP BY name))),
+(SELECT [
+  ('no company is listed twice: ', bqproof_rule(IF(total = 0, false, bad <= 0), 'fail', IF(total = 0, 'there are no rows', FORMAT('%d of %d rows repeat the number of another', bad, examined)), examined, bad, samples, NULL))]
+FROM (WITH testData1 AS (  -- `registry.companies`
+SELECT * FROM UNNEST(ARRAY<STRUCT<month DATE, number STRING, name STRING, status STRING, postcode STRING>>[
+  (DATE '2024-02-01', '00000001', 'Acorn Ltd', 'active', 'EC1A 1BB'),
+  (DATE '2024-03-01', '00000001', 'Acorn Ltd', 'dissolved', 'EC1A 1BB'),
+  (DATE '2024-03-01', '00000003', 'Cedar Ltd', 'active', 'unknown')]))
+SELECT COUNT(*) AS total, IFNULL(SUM(copies), 0) AS examined, IFNULL(SUM(GREATEST(copies - 1, 0)), 0) AS bad,
+  STRING_AGG(IF(copies > 1, IF(BYTE_LENGTH(CONCAT('{"number":', TO_JSON_STRING(k0), ',"_copies":', TO_JSON_STRING(copies), '}')) <= 4000, CONCAT('{"number":', TO_JSON_STRING(k0), ',"_copies":', TO_JSON_STRING(copies), '}'), TO_JSON_STRING(STRUCT(LEFT(CONCAT('{"number":', TO_JSON_STRING(k0), ',"_copies":', TO_JSON_STRING(copies), '}'), 1000) AS cut))), NULL), ',' ORDER BY copies DESC LIMIT 5) AS samples
+FROM (SELECT _key.k0, COUNTIF(_key IS NOT NULL) AS copies
+FROM (SELECT 0 AS _shown, STRUCT(_row.number AS k0) AS _key
+FROM testData1 AS _row WHERE (month = DATE_TRUNC(DATE(TIMESTAMP('2024-03-05 06:00:00+00'), 'UTC'), MONTH)
+))
+GROUP BY k0))))))
+""" INTO bqproof_outcome;
+IF bqproof_outcome.status = 'warn' THEN
+  SET (bqproof_warning, bqproof_outcome) = (IFNULL(bqproof_warning, ('warn', CONCAT(bqproof_step, bqproof_outcome.message), bqproof_outcome.detail)), ('pass', '', ''));
+END IF;
+IF bqproof_outcome.status = 'pass' AND bqproof_warning IS NOT NULL THEN
+  SET (bqproof_outcome, bqproof_step) = (bqproof_warning, '');
 END IF;
 EXCEPTION WHEN ERROR THEN
   SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
@@ -1928,6 +2482,104 @@ EXCEPTION WHEN ERROR THEN
   SET bqproof_outcome = IF(STRPOS(@@error.message, 'needs a positive length') > 0, ('pass', '', ''),
     ('fail', CONCAT('expected an error containing \'needs a positive length\', but got: ', LEFT(@@error.message, 1000)), ''));
 END;
+EXCEPTION WHEN ERROR THEN
+  SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
+END;
+SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
+  (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
+
+-- traffic/a stalled load is caught (cases/traffic/traffic.test.yaml:24)
+SET bqproof_id = 80;
+BEGIN
+DECLARE bqproof_warning STRUCT<status STRING, message STRING, detail STRING>;
+SET bqproof_outcome = ('pass', '', '');
+EXECUTE IMMEDIATE """
+SELECT bqproof_expect('fail', bqproof_worst(ARRAY_CONCAT(
+(SELECT [
+  ('views keep arriving: ', bqproof_rule(IF(total = 0, false, age1 <= 7200000000), 'fail', IF(total = 0, 'there are no rows', IF(newest1 IS NULL, 'every viewed_at is NULL', FORMAT('the newest viewed_at is %t, %.1fh old; the limit is 2h', newest1, age1 / 3.6e9))), total, IF(age1 <= 7200000000 OR total = 0, 0, 1), NULL, FORMAT(',"newest":%s,"age_seconds":%d', TO_JSON_STRING(newest1), DIV(age1, 1000000))))]
+FROM (WITH testData1 AS (  -- `web.page_views`
+SELECT * FROM (SELECT viewed_at, '/' AS path
+FROM UNNEST(GENERATE_TIMESTAMP_ARRAY('2024-02-25', '2024-03-10', INTERVAL 1 HOUR)) AS viewed_at))
+SELECT COUNT(*) AS total,
+  MAX(_time1) AS newest1,
+  TIMESTAMP_DIFF(TIMESTAMP('2024-03-10 02:30:00+00'), MAX(_time1), MICROSECOND) AS age1
+FROM (SELECT 1 AS _one,
+  CAST(_row.viewed_at AS TIMESTAMP) AS _time1
+FROM testData1 AS _row WHERE _row.viewed_at >= TIMESTAMP_SUB(TIMESTAMP('2024-03-10 02:30:00+00'), INTERVAL 172800000 MILLISECOND)))))))
+""" INTO bqproof_outcome;
+IF bqproof_outcome.status = 'warn' THEN
+  SET (bqproof_warning, bqproof_outcome) = (IFNULL(bqproof_warning, ('warn', CONCAT(bqproof_step, bqproof_outcome.message), bqproof_outcome.detail)), ('pass', '', ''));
+END IF;
+IF bqproof_outcome.status = 'pass' AND bqproof_warning IS NOT NULL THEN
+  SET (bqproof_outcome, bqproof_step) = (bqproof_warning, '');
+END IF;
+EXCEPTION WHEN ERROR THEN
+  SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
+END;
+SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
+  (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
+
+-- traffic/a day with one view is caught (cases/traffic/traffic.test.yaml:29)
+SET bqproof_id = 81;
+BEGIN
+DECLARE bqproof_warning STRUCT<status STRING, message STRING, detail STRING>;
+SET bqproof_outcome = ('pass', '', '');
+EXECUTE IMMEDIATE """
+SELECT bqproof_expect('fail', bqproof_worst(ARRAY_CONCAT(
+(SELECT [
+  ('yesterday\\'s volume is usual: ', bqproof_rule(IF(total = 0, false, days >= 7 AND ABS(metric - mean) <= 4 * deviation + ABS(mean) * 1e-12), IF(total > 0 AND metric IS NOT NULL AND days < 7, 'warn', 'fail'), IF(total = 0, FORMAT('there are no rows on %t', day), CASE WHEN metric IS NULL THEN FORMAT('the metric is NULL on %t', day) WHEN total > 0 AND metric IS NOT NULL AND days < 7 THEN FORMAT('the history is too short: %d of the 7 days that are needed', days) ELSE FORMAT('the metric is %g on %t, against a mean of %g and a standard deviation of %g over %d days; the limit is 4 deviations', metric, day, mean, deviation, days) END), total, IF(total = 0 OR total > 0 AND metric IS NOT NULL AND days < 7 OR ABS(metric - mean) <= 4 * deviation + ABS(mean) * 1e-12, 0, 1), NULL, FORMAT(',"metric":%s,"mean":%s,"deviation":%s,"days":%d', TO_JSON_STRING(metric), TO_JSON_STRING(mean), TO_JSON_STRING(deviation), days)))]
+FROM (WITH testData1 AS (  -- `web.page_views`
+SELECT * FROM (SELECT viewed_at, '/' AS path
+FROM UNNEST(GENERATE_TIMESTAMP_ARRAY('2024-02-25', '2024-03-10', INTERVAL 1 HOUR)) AS viewed_at))
+SELECT DATE_SUB(DATE(TIMESTAMP('2024-03-11 06:00:00+00'), 'UTC'), INTERVAL 1 DAY) AS day, IFNULL(SUM(IF(newest, size, 0)), 0) AS total, MAX(IF(newest, metric, NULL)) AS metric,
+  COUNT(IF(newest, NULL, metric)) AS days, AVG(IF(newest, NULL, metric)) AS mean, STDDEV_SAMP(IF(newest, NULL, metric)) AS deviation
+FROM (SELECT _day = DATE_SUB(DATE(TIMESTAMP('2024-03-11 06:00:00+00'), 'UTC'), INTERVAL 1 DAY) AS newest, _size AS size, _metric AS metric
+FROM (SELECT DATE(CAST(_row.viewed_at AS TIMESTAMP)) AS _day, COUNT(*) AS _size, CAST((COUNT(*)
+) AS FLOAT64) AS _metric
+FROM testData1 AS _row WHERE _row.viewed_at >= TIMESTAMP(DATE_SUB(DATE(TIMESTAMP('2024-03-11 06:00:00+00'), 'UTC'), INTERVAL 15 DAY)) AND _row.viewed_at < TIMESTAMP(DATE(TIMESTAMP('2024-03-11 06:00:00+00'), 'UTC'))
+GROUP BY 1)))))))
+""" INTO bqproof_outcome;
+IF bqproof_outcome.status = 'warn' THEN
+  SET (bqproof_warning, bqproof_outcome) = (IFNULL(bqproof_warning, ('warn', CONCAT(bqproof_step, bqproof_outcome.message), bqproof_outcome.detail)), ('pass', '', ''));
+END IF;
+IF bqproof_outcome.status = 'pass' AND bqproof_warning IS NOT NULL THEN
+  SET (bqproof_outcome, bqproof_step) = (bqproof_warning, '');
+END IF;
+EXCEPTION WHEN ERROR THEN
+  SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
+END;
+SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
+  (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
+
+-- traffic/a new table only warns (cases/traffic/traffic.test.yaml:34)
+SET bqproof_id = 82;
+BEGIN
+DECLARE bqproof_warning STRUCT<status STRING, message STRING, detail STRING>;
+SET bqproof_outcome = ('pass', '', '');
+EXECUTE IMMEDIATE """
+SELECT bqproof_expect('warn', bqproof_worst(ARRAY_CONCAT(
+(SELECT [
+  ('yesterday\\'s volume is usual: ', bqproof_rule(IF(total = 0, false, days >= 7 AND ABS(metric - mean) <= 4 * deviation + ABS(mean) * 1e-12), IF(total > 0 AND metric IS NOT NULL AND days < 7, 'warn', 'fail'), IF(total = 0, FORMAT('there are no rows on %t', day), CASE WHEN metric IS NULL THEN FORMAT('the metric is NULL on %t', day) WHEN total > 0 AND metric IS NOT NULL AND days < 7 THEN FORMAT('the history is too short: %d of the 7 days that are needed', days) ELSE FORMAT('the metric is %g on %t, against a mean of %g and a standard deviation of %g over %d days; the limit is 4 deviations', metric, day, mean, deviation, days) END), total, IF(total = 0 OR total > 0 AND metric IS NOT NULL AND days < 7 OR ABS(metric - mean) <= 4 * deviation + ABS(mean) * 1e-12, 0, 1), NULL, FORMAT(',"metric":%s,"mean":%s,"deviation":%s,"days":%d', TO_JSON_STRING(metric), TO_JSON_STRING(mean), TO_JSON_STRING(deviation), days)))]
+FROM (WITH testData1 AS (  -- `web.page_views`
+SELECT * FROM (SELECT viewed_at, '/' AS path
+FROM UNNEST(GENERATE_TIMESTAMP_ARRAY('2024-02-25', '2024-03-10', INTERVAL 1 HOUR)) AS viewed_at))
+SELECT DATE_SUB(DATE(TIMESTAMP('2024-02-28 06:00:00+00'), 'UTC'), INTERVAL 1 DAY) AS day, IFNULL(SUM(IF(newest, size, 0)), 0) AS total, MAX(IF(newest, metric, NULL)) AS metric,
+  COUNT(IF(newest, NULL, metric)) AS days, AVG(IF(newest, NULL, metric)) AS mean, STDDEV_SAMP(IF(newest, NULL, metric)) AS deviation
+FROM (SELECT _day = DATE_SUB(DATE(TIMESTAMP('2024-02-28 06:00:00+00'), 'UTC'), INTERVAL 1 DAY) AS newest, _size AS size, _metric AS metric
+FROM (SELECT DATE(CAST(_row.viewed_at AS TIMESTAMP)) AS _day, COUNT(*) AS _size, CAST((COUNT(*)
+) AS FLOAT64) AS _metric
+FROM testData1 AS _row WHERE _row.viewed_at >= TIMESTAMP(DATE_SUB(DATE(TIMESTAMP('2024-02-28 06:00:00+00'), 'UTC'), INTERVAL 15 DAY)) AND _row.viewed_at < TIMESTAMP(DATE(TIMESTAMP('2024-02-28 06:00:00+00'), 'UTC'))
+GROUP BY 1)))))))
+""" INTO bqproof_outcome;
+IF bqproof_outcome.status = 'warn' THEN
+  SET (bqproof_warning, bqproof_outcome) = (IFNULL(bqproof_warning, ('warn', CONCAT(bqproof_step, bqproof_outcome.message), bqproof_outcome.detail)), ('pass', '', ''));
+END IF;
+IF bqproof_outcome.status = 'pass' AND bqproof_warning IS NOT NULL THEN
+  SET (bqproof_outcome, bqproof_step) = (bqproof_warning, '');
+END IF;
 EXCEPTION WHEN ERROR THEN
   SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
 END;
@@ -1966,16 +2618,24 @@ FROM (
     ('comments', 'and is then dropped', 0, 1, 6),
     ('comments', 'the least length is a setting', 0, 1, 7),
     ('comments', 'a bad time stops the load', 0, 1, 8),
+    ('comments', 'what it gives has a key', 0, 1, 64),
+    ('comments', 'the checks catch a comment that was stored twice', 0, 1, 65),
+    ('comments', 'an odd score only warns', 0, 1, 66),
     ('flowers', 'sums the measurements', 0, 1, 9),
     ('flowers', 'is exact over NUMERIC', 0, 1, 10),
-    ('inventory', 'three days of counts', 0, 1, 64),
-    ('inventory', 'a second run changes nothing', 0, 1, 65),
-    ('inventory', 'a count from another day is ignored', 0, 1, 66),
-    ('inventory', 'a count that is delivered twice is applied once', 0, 1, 67),
-    ('inventory', 'a count without a product is refused whole', 0, 1, 68),
-    ('payments', 'a payment waits for its order', 0, 1, 69),
-    ('payments', 'instalments add up', 0, 1, 70),
-    ('payments', 'a late second payment changes nothing', 0, 1, 71),
+    ('inventory', 'three days of counts', 0, 1, 67),
+    ('inventory', 'a second run changes nothing', 0, 1, 68),
+    ('inventory', 'a count from another day is ignored', 0, 1, 69),
+    ('inventory', 'a count that is delivered twice is applied once', 0, 1, 70),
+    ('inventory', 'a count without a product is refused whole', 0, 1, 71),
+    ('payments', 'a payment waits for its order', 0, 1, 72),
+    ('payments', 'instalments add up', 0, 1, 73),
+    ('payments', 'a late second payment changes nothing', 0, 1, 74),
+    ('register', 'a short delivery is caught', 0, 1, 75),
+    ('register', 'a company that vanished is caught, though the count holds', 0, 1, 76),
+    ('register', 'last month\'s file, delivered again, is caught', 0, 1, 77),
+    ('register', 'a duplicate is caught', 0, 1, 78),
+    ('register', 'a bad postcode only warns', 0, 1, 79),
     ('revenue', 'from raw sales to daily revenue', 0, 1, 11),
     ('revenue', 'a sale without a rate is kept, with no amount', 0, 1, 12),
     ('revenue', 'half a cent rounds up', 0, 1, 13),
@@ -1995,6 +2655,9 @@ FROM (
     ('subscriptions', 'an unknown history', 0, 1, 29),
     ('subscriptions', 'a length must be positive', 0, 1, 30),
     ('subscriptions', 'who is active', 0, 1, 31),
+    ('traffic', 'a stalled load is caught', 0, 1, 80),
+    ('traffic', 'a day with one view is caught', 0, 1, 81),
+    ('traffic', 'a new table only warns', 0, 1, 82),
     ('urls', 'parses', 1, 11, 32),
     ('urls', 'finds a parameter', 1, 7, 43),
     ('urls', 'share of a host', 1, 2, 50),
