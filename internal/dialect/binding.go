@@ -51,6 +51,7 @@ var lock sync.Mutex
 // language is for calls that copy it. Those that take options by value empty them, and need a newLanguage.
 var language = sync.OnceValue(func() *gs.LanguageOptions {
 	check(gs.Init())
+	serveZones()
 	return newLanguage()
 })
 
@@ -103,6 +104,9 @@ var positionPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustC
 
 // locate turns one of the binding's errors about sql, which are bare text, into a message and an offset.
 func locate(sql string, err error) *sqlerr.Located {
+	if lacked := lackedSyntax(sql); lacked != nil {
+		return lacked
+	}
 	message, offset := err.Error(), 0
 	if at := positionPattern().FindStringSubmatch(message); at != nil {
 		line, _ := strconv.Atoi(at[1])

@@ -96,8 +96,8 @@ func (c *converter) cast(node *gs.ResolvedCast, typed ir.Typed) ir.Expr {
 	if cast.Format != nil {
 		cast.Zone = c.expr(must(node.TimeZone()))
 	}
-	if typed.Type.Contains(value.String, value.Bytes, value.Numeric, value.BigNumeric) {
-		cast.Constraints = typeParameters(must(must(node.TypeModifiers()).TypeParameters()))
+	if typed.Type.Contains(value.String, value.Bytes, value.Numeric, value.BigNumeric) && typeParameters(must(must(node.TypeModifiers()).TypeParameters())) != nil {
+		c.refuse(node, "Parameterized types are not allowed in CAST expressions.")
 	}
 	return cast
 }
@@ -162,6 +162,9 @@ func (c *converter) scalarCall(node *gs.ResolvedFunctionCall, typed ir.Typed) ir
 	if call.Name == "if" || strings.HasPrefix(call.Name, "$case_") {
 		call.Mark = c.wordMark(node)
 	}
+	if strings.HasSuffix(call.Name, "_distinct_from") && isComposite(call.Args[0].ResultType()) && c.span(node).End > 0 {
+		c.refuse(node, "IS DISTINCT FROM is not defined for arguments of type %s", call.Args[0].ResultType())
+	}
 	if call.Name == "typeof" {
 		argument := must(must(node.ArgumentList())[0].Type())
 		name := argument.(interface {
@@ -212,7 +215,7 @@ func (c *converter) aggregate(computed gs.ResolvedComputedColumnBaseNode) ir.Agg
 		OrderBy:  each(must(node.OrderByItemList()), c.sortKey),
 		Limit:    c.limitExpr(must(node.Limit())),
 	}
-	c.checkNonScalar(node, call.Call)
+	c.checkNonScalar(node, call.Call, call.Distinct)
 	if call.Name == "percentile_cont" || call.Name == "percentile_disc" {
 		c.refuse(node, "%s aggregate function is not supported.", call.Name)
 	}
@@ -227,12 +230,6 @@ func (c *converter) aggregate(computed gs.ResolvedComputedColumnBaseNode) ir.Agg
 		call.HavingMax = must(having.Kind()) == gs.ResolvedAggregateHavingModifierEnums_HavingModifierKindMax
 	}
 	return call
-}
-
-func (c *converter) checkNonScalar(node gs.ResolvedNode, call ir.Call) {
-	if call.Safe {
-		c.refuse(node, "SAFE with function %s is not supported.", call.Name)
-	}
 }
 
 func (c *converter) limitExpr(node gs.ResolvedExprNode) ir.Expr {
@@ -256,6 +253,7 @@ func (c *converter) sortKey(item *gs.ResolvedOrderByItem) ir.SortKey {
 func (c *converter) window(partition *gs.ResolvedWindowPartitioning, order *gs.ResolvedWindowOrdering) (window ir.Window) {
 	if partition != nil {
 		window.PartitionBy, window.Collations = each(must(partition.PartitionByList()), c.referenced), c.collations(partition)
+		c.checkPartitioning(partition, window.PartitionBy)
 	}
 	if order != nil {
 		window.OrderBy = each(must(order.OrderByItemList()), c.sortKey)
@@ -278,7 +276,7 @@ func (c *converter) windowCall(computed gs.ResolvedComputedColumnBaseNode) ir.Wi
 		Distinct: must(node.Distinct()),
 		Nulls:    nullHandling(node.ResolvedNonScalarFunctionCallBase),
 	}
-	c.checkNonScalar(node, call.Call)
+	c.checkNonScalar(node, call.Call, call.Distinct)
 	if frame := must(node.WindowFrame()); frame != nil {
 		call.Frame = &ir.Frame{
 			Range: must(frame.FrameUnit()) == gs.ResolvedWindowFrameEnums_FrameUnitRange,

@@ -28,7 +28,7 @@ func (a *analysis) liftRows() string {
 		}
 		open := i + 4 + typeLength(all[i+4:])
 		end := open + literalsLength(all[open:])
-		if end > open+2 && end < len(all) && all[end].text == ")" {
+		if open > i+4 && end > open+2 && end < len(all) && all[end].text == ")" {
 			a.lifted[all[i+3].start] = all[open:end]
 			for at := all[open].start + 1; at < all[end-1].start; at++ {
 				text[at] = ' '
@@ -207,7 +207,7 @@ func (r *rowReader) number(t *value.Type) value.Value {
 		return value.NewFloat64(float64(whole))
 	default:
 		number, err := strconv.ParseFloat(text, 64)
-		r.require(err == nil)
+		r.require(err == nil && (number != 0 || text[0] != '-')) // the analyzer drops the sign of a zero
 		return value.NewFloat64(number)
 	}
 }

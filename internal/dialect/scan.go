@@ -108,6 +108,7 @@ func (c *converter) join(node *gs.ResolvedJoinScan, relation ir.Relation) ir.Sca
 	join := &ir.JoinScan{Relation: relation, Left: c.scan(must(node.LeftScan())), Right: c.scan(must(node.RightScan()))}
 	if condition := must(node.JoinExpr()); condition != nil {
 		join.Condition = c.condition(condition)
+		c.checkJoinCondition(condition, join.Condition)
 	}
 	switch must(node.JoinType()) {
 	case gs.ResolvedJoinScanEnums_JoinTypeLeft:
@@ -245,6 +246,7 @@ func (c *converter) setOperation(node *gs.ResolvedSetOperationScan, relation ir.
 	default:
 		c.refuse(node, "EXCEPT ALL is not supported")
 	}
+	c.checkDistinctSet(node, scan)
 	if c.collation {
 		scan.Collations = each(must(node.ColumnList()), func(column *gs.ResolvedColumn) string {
 			constraints := c.columnCollation(column)

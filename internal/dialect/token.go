@@ -113,11 +113,11 @@ func checkDepth(sql string) {
 		return
 	}
 	type level struct {
-		base      int  // the depth of the bracket
-		clauses   int  // joins and pipe operators
-		operators int  // in the current operand of a list, AND or OR
-		from      bool // a comma is a join
-		isCase    bool
+		base           int  // the depth of the bracket
+		clauses        int  // joins and pipe operators
+		operators      int  // in the current operand of a list, AND or OR
+		from           bool // a comma is a join
+		isCase, isType bool
 	}
 	levels := []level{{}}
 	var previous token
@@ -135,7 +135,7 @@ func checkDepth(sql string) {
 			levels = append(levels, level{base: depth + 1})
 		case t.is("CASE") && !previous.is("END"):
 			levels = append(levels, level{base: depth + 1, isCase: true})
-		case c == ')' || c == ']' || c == '}' || top.isCase && t.is("END"):
+		case c == ')' || c == ']' || c == '}' || top.isCase && t.is("END") || top.isType && c == '>':
 			levels = levels[:max(1, len(levels)-1)]
 		case c == ';':
 			levels = append(levels[:0], level{})
@@ -149,8 +149,10 @@ func checkDepth(sql string) {
 			top.operators, top.from = 0, false
 		case c == ',' || t.is("AND") || t.is("OR") || t.is("WHEN"):
 			top.operators = 0
+		case c == '<' && (previous.is("STRUCT") || previous.is("ARRAY") || previous.is("RANGE")):
+			levels = append(levels, level{base: depth + 1, isType: true})
 		case c == '|' && previous.text == "|":
-		case strings.IndexByte("+-*/|&^~.<=", c) >= 0 || t.is("NOT") || t.is("IS") || t.is("INTERVAL"):
+		case strings.IndexByte("+-*/|&^~.<>=", c) >= 0 || t.is("NOT") || t.is("IS") || t.is("INTERVAL"):
 			top.operators++
 		}
 		previous = t

@@ -91,7 +91,6 @@ type (
 		Operand      Expr
 		Safe         bool
 		Format, Zone Expr // optional
-		Constraints  *Constraints
 	}
 
 	// MakeStruct builds a struct.

@@ -188,15 +188,6 @@ func (p *planner) cast(cast *ir.Cast) expr {
 	}
 	body, err := convert.Cast(cast.Operand.ResultType(), cast.Type)
 	p.fail(err)
-	if unconstrained := body; cast.Constraints != nil {
-		body = func(env *fn.Env, args []value.Value) (value.Value, error) {
-			v, err := unconstrained(env, args)
-			if err != nil {
-				return null, err
-			}
-			return convert.Constrain(v, cast.Type, cast.Constraints)
-		}
-	}
 	if cast.Safe {
 		body = safely(body)
 	}
