@@ -166,6 +166,10 @@ func (r *rowReader) literal(t *value.Type) value.Value {
 	}
 	r.require(r.accept(t.Kind.String()))
 	text := r.text()
+	if isDecimal(t) { // A cast rounds, but a literal may not.
+		_, fraction, _ := strings.Cut(text, ".")
+		r.require(len(fraction) <= int(t.Kind.Scale()) && !strings.ContainsAny(text, "eE"))
+	}
 	if r.failed {
 		return value.Value{}
 	}

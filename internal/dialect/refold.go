@@ -72,7 +72,7 @@ func blameExponent(err error) error {
 	for _, t := range []*value.Type{value.NumericType, value.BigNumericType} {
 		if quoted, ok := strings.CutPrefix(err.Error(), "Invalid "+t.String()+" literal: "); ok {
 			number := strings.Trim(quoted, `"`)
-			if _, parseErr := value.Parse(number, t, nil); parseErr == nil {
+			if _, parseErr := value.Parse(number, t, nil); parseErr == nil && strings.ContainsAny(number, "eE") {
 				return tinyExponentError(t, number)
 			}
 		}
