@@ -19,9 +19,10 @@ func TestParseKeepsOddTextApart(t *testing.T) {
 	}
 	var found []string
 	root.Walk(func(n *syntax.Node) bool {
-		if n.Kind == "Identifier" {
+		switch n.Kind {
+		case "Identifier":
 			found = append(found, n.Detail)
-		} else if n.Kind == "StringLiteral" || n.Kind == "BytesLiteral" {
+		case "StringLiteral", "BytesLiteral":
 			found = append(found, n.In(sql))
 		}
 		if n.Parent != nil && !slices.Contains(n.Parent.Children, n) {
