@@ -33,7 +33,7 @@ func (w *World) isRealRoutine(name string, definition *source.Definition) bool {
 func (w *World) Schema(name suite.Text) (row *value.Type, certain bool) {
 	described := w
 	if w.Real {
-		described = w.Library.World(Setting{Case: w.Case})
+		described = w.World(Setting{Case: w.Case})
 	}
 	t := described.table(name.Value, name.Pos)
 	if t == nil || t.shape == nil {

@@ -60,7 +60,7 @@ func (w *World) shapeOfDefinition(t *table, needed bool) ir.Table {
 		w.compute(defined)
 		t.standing = defined.standing
 	case t.definition.Query() == nil || needed:
-		apart := w.Library.World(w.Setting)
+		apart := w.World(w.Setting)
 		apart.open, apart.step = w.open, w.step
 		apart.compute(defined)
 	}

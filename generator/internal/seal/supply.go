@@ -53,7 +53,7 @@ func (w *World) gatherSupplies() {
 
 // MarkUsed counts the tables that some SQL reads as used, though that SQL is not run.
 func (w *World) MarkUsed(file *source.File, node *syntax.Node) {
-	apart := w.Library.World(w.Setting)
+	apart := w.World(w.Setting)
 	apart.supplies, apart.step = w.supplies, w.step
 	apart.resolve(newPiece(file, node, surroundings{}))
 }
