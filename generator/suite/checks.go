@@ -12,7 +12,7 @@ import (
 var (
 	policyKeys     = []string{"severity", "allow"}
 	tableCheckKeys = []string{"rules", "where", "partition", "last", "allow_empty", "sample"}
-	checkKeys      = slices.Concat(labelKeys, policyKeys, tableCheckKeys, []string{"table", "sql", "file", "full_scan", "envs"})
+	checkKeys      = slices.Concat(labelKeys, policyKeys, tableCheckKeys, []string{"table", "sql", "file", "full_scan", "envs", "unsupported"})
 )
 
 func (r *suiteReader) readChecks(list *Node) {
@@ -34,7 +34,11 @@ func (r *suiteReader) readCheck(node *Node, names map[string]int) []*Check {
 		Label: r.label(node, r.top), Policy: r.policy(node, Policy{}),
 		FullScan: r.flag(node.Get("full_scan"), "full_scan"), Envs: r.envs(node.Get("envs")),
 	}
-	switch r.oneOf(node, "table", "sql", "file") {
+	switch r.oneOf(node, "table", "sql", "file", "unsupported") {
+	case "unsupported":
+		r.required(node, "an unsupported check", "name")
+		entry.Unsupported = r.text(node.Get("unsupported"), "unsupported").Value
+		return []*Check{&entry}
 	case "table":
 		if knownKeys {
 			r.required(node, "a check of a table", "rules")

@@ -243,10 +243,13 @@ func (c *converter) describeFunction(routine *ir.Routine, node *gs.ResolvedCreat
 		if slices.Contains(declaredTypes(routine), nil) {
 			refuse(0, "JavaScript functions do not support templated arguments")
 		}
-		if library, ok := c.option(must(node.OptionList()), "library"); ok && library.Kind() == value.String {
-			routine.Libraries = []string{library.Str()}
-		} else if ok {
-			routine.Libraries = each(library.Items(), value.Value.Str)
+		// The option may be repeated.
+		for option := range slices.Chunk(must(node.OptionList()), 1) {
+			if library, ok := c.option(option, "library"); ok && library.Kind() == value.String {
+				routine.Libraries = append(routine.Libraries, library.Str())
+			} else if ok {
+				routine.Libraries = append(routine.Libraries, each(library.Items(), value.Value.Str)...)
+			}
 		}
 	case "python", "remote":
 		fail(0, sqlerr.Unsupportedf("%s functions", language))

@@ -96,7 +96,7 @@ func (w *Writer) write(sql *strings.Builder, node, defaults *suite.Node, at *slo
 
 func (w *Writer) writeNull(sql *strings.Builder, node *suite.Node, at *slot) {
 	if at.stored && at.typ.Kind == value.Array {
-		sql.WriteString("[]")
+		sql.WriteString(at.typ.String() + "[]")
 		return
 	}
 	if at.constraints != nil && at.constraints.NotNull {
@@ -132,9 +132,8 @@ func (w *Writer) writeArray(sql *strings.Builder, node *suite.Node, at *slot) {
 		w.misfit(node, at, "want a list, for %s, but got %s", at.typ, describe(node))
 		return
 	}
-	if len(node.Items) > 0 {
-		sql.WriteString(at.typ.String())
-	}
+	// Inside a tuple, a bare [] would be an array of INT64.
+	sql.WriteString(at.typ.String())
 	element := at.child(0, "", at.typ.Elem)
 	sql.WriteByte('[')
 	for i, item := range node.Items {

@@ -26,6 +26,10 @@ type checkPlanner struct {
 }
 
 func (p *checkPlanner) plan() {
+	if p.check.Unsupported != "" {
+		p.known(p.due(p.library.Suite, p.check.Label, nil), Outcome{"unsupported", p.check.Unsupported})
+		return
+	}
 	if p.check.SQL != nil {
 		verdict := p.due(p.library.Suite, p.check.Label, nil)
 		if w, probe := p.tryAlone(verdict, p.check.Label); probe != nil {
@@ -113,11 +117,15 @@ func (p *checkPlanner) measure(verdict int, rules []*suite.Rule) (*seal.World, *
 }
 
 func (p *checkPlanner) unsound(verdict int, w *seal.World) {
-	p.Problems = append(p.Problems, w.Problems...)
+	if !w.Suite.Lenient {
+		p.Problems = append(p.Problems, w.Problems...)
+	}
 	switch {
 	case w.Lacking != "":
 		p.known(verdict, Outcome{"skip", fmt.Sprintf("%s has no rows under tables, so it needs BigQuery", w.Lacking)})
 	case w.Fault != nil:
 		p.faulty(verdict, w.Fault)
+	case w.Suite.Lenient:
+		p.mistaken(verdict, w.Problems)
 	}
 }

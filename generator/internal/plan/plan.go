@@ -78,7 +78,7 @@ func (p *Planner) Suite(s *suite.Suite) {
 	library := p.Session.Library(s, &problems)
 	if s.Lenient && problems != nil {
 		for _, label := range s.Verdicts() {
-			p.known(p.due(s, label, nil), mistaken(problems))
+			p.mistaken(p.due(s, label, nil), problems)
 		}
 		return
 	}
@@ -93,14 +93,15 @@ func (p *Planner) Suite(s *suite.Suite) {
 	}
 }
 
-// mistaken is the verdict, in a lenient suite, of what has mistakes.
-func mistaken(problems suite.Problems) Outcome {
+// mistaken gives the verdict, in a lenient suite, of what has mistakes.
+func (p *Planner) mistaken(verdict int, problems suite.Problems) {
 	problems = problems.Sorted()
 	message := problems[0].Error()
 	if len(problems) > 1 {
 		message += fmt.Sprintf(" (and %d more)", len(problems)-1)
 	}
-	return Outcome{"error", message}
+	p.Warnings = append(p.Warnings, problems...)
+	p.known(verdict, Outcome{"error", message})
 }
 
 // due adds a verdict, and returns its index.
@@ -222,8 +223,7 @@ func (p *casePlanner) settled(verdict int, w *seal.World) bool {
 	case len(w.Problems) > 0 && !w.Suite.Lenient:
 		p.Problems = append(p.Problems, w.Problems...)
 	case len(w.Problems) > 0 && fault == nil:
-		p.Warnings = append(p.Warnings, w.Problems...)
-		p.known(verdict, mistaken(w.Problems))
+		p.mistaken(verdict, w.Problems)
 	case len(p.c.Live) > 0 && !p.Live:
 		p.known(verdict, Outcome{"skip", "it reads real tables, so it needs BigQuery and --live"})
 	case fault == nil:

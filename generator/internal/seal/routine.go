@@ -144,14 +144,18 @@ func keywordBefore(text string, node *syntax.Node, keyword string) int {
 	return node.Start
 }
 
-// libraryOption returns the only option that bears on what a function does.
+// libraryOption returns the only option that bears on what a function does. It may be repeated.
 func libraryOption(file *source.File, options *syntax.Node) string {
+	var entries []string
 	for entry := range options.ChildrenOf("OptionsEntry") {
 		if strings.EqualFold(entry.Children[0].Detail, "library") {
-			return "OPTIONS (" + entry.In(file.Text) + ")"
+			entries = append(entries, entry.In(file.Text))
 		}
 	}
-	return ""
+	if entries == nil {
+		return ""
+	}
+	return "OPTIONS (" + strings.Join(entries, ", ") + ")"
 }
 
 // Callee is the routine that a case's examples call.

@@ -101,7 +101,7 @@ func (m *machine) decode(js goja.Value, t *value.Type) value.Value {
 		if text := m.helper("stringify", js); !goja.IsUndefined(text) {
 			return value.NewJSON(must(value.ParseJSON(text.String(), value.RoundNumbers)))
 		}
-	case kind == value.Bool && js.ExportType() == boolType:
+	case kind == value.Bool && (js.ExportType() == boolType || goja.IsNumber(js) && (js.ToFloat() == 0 || js.ToFloat() == 1)):
 		return value.NewBool(js.ToBoolean())
 	case kind == value.Int64 || kind == value.Float64 || kind == value.Numeric || kind == value.BigNumeric:
 		return decodeNumber(js, t)

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/bqproof/bqproof/internal/ir"
 	"github.com/bqproof/bqproof/internal/value"
 )
@@ -90,6 +92,7 @@ func (p *planner) windowScan(s *ir.WindowScan, next step) step {
 				return err
 			}
 		}
+		slices.SortFunc(parts, windows[len(windows)-1].compareKeys)
 		for _, part := range parts {
 			if err := p.machine.emit(part, to, next); err != nil {
 				return err
@@ -97,6 +100,16 @@ func (p *planner) windowScan(s *ir.WindowScan, next step) step {
 		}
 		return nil
 	}
+}
+
+// compareKeys orders partitions as BigQuery gives them for a small input. It promises no order, but real tests lean on this one.
+func (w *window) compareKeys(a, b [][]value.Value) int {
+	for _, key := range w.partitionBy {
+		if order := value.Compare(a[0][key], b[0][key]); order != 0 {
+			return order
+		}
+	}
+	return 0
 }
 
 // window returns nil if none of the window's results is read.

@@ -15,6 +15,7 @@ import (
 	"github.com/bqproof/bqproof/generator/suite"
 	"github.com/bqproof/bqproof/internal/importer/foreign"
 	"github.com/bqproof/bqproof/internal/importer/jinja"
+	"github.com/bqproof/bqproof/internal/value"
 )
 
 const projectFile = "bqetl_project.yaml"
@@ -25,13 +26,16 @@ type repository struct {
 	settings *suite.Node // nil without a project file
 	routines map[string][]*routine
 	schemas  map[string]*suite.Data
+	types    map[string]*value.Type // by their SQL
 	// macros is the Jinja that every checks.sql may use.
 	macros string
 }
 
 // Read reads the tests at or below the path, which is the root of a repository or a folder in it.
 func Read(path string) ([]*suite.Suite, error) {
-	r := &repository{root: cmp.Or(foreign.Above(path, projectFile), path), routines: map[string][]*routine{}, schemas: map[string]*suite.Data{}}
+	r := &repository{
+		root: cmp.Or(foreign.Above(path, projectFile), path), routines: map[string][]*routine{}, schemas: map[string]*suite.Data{}, types: map[string]*value.Type{},
+	}
 	if !foreign.Exists(r.path("sql")) {
 		return nil, fmt.Errorf("%s is not the root of a bigquery-etl repository: it has no sql folder", r.root)
 	}
@@ -89,9 +93,13 @@ func (r *repository) newSuite(file string) *suite.Suite {
 func (r *repository) render(path string, isInit bool) (*suite.SQL, error) {
 	text, err := foreign.ReadText(path)
 	if err == nil && !r.isVerbatim(path) {
+		metricHub := jinja.Refusal("its metrics are defined in metric-hub, outside the repository")
 		text, err = jinja.Render(jinja.Template{
 			Path: path, Text: text, Folders: []string{filepath.Dir(path), r.root},
-			Names: map[string]any{"is_init": func() bool { return isInit }},
+			Names: map[string]any{
+				"is_init": func() bool { return isInit },
+				"metrics": map[string]any{"calculate": metricHub, "data_source": metricHub},
+			},
 		})
 	}
 	return &suite.SQL{Text: text, Pos: foreign.Start(path)}, err

@@ -126,24 +126,15 @@ func (r *rewrite) findErrors(node *syntax.Node) {
 }
 
 func (r *rewrite) spell(root *syntax.Node) string {
-	var sql strings.Builder
-	end := root.Start
-	replace := func(node *syntax.Node, text string) {
-		sql.WriteString(r.text[end:node.Start] + text)
-		end = node.End
-	}
-	root.Walk(func(node *syntax.Node) bool {
+	return foreign.Respell(r.text, root, func(node *syntax.Node) string {
 		switch {
 		case slices.Contains(r.errors, node):
-			replace(node, "IFNULL("+r.spell(node.Children[1])+", '')")
+			return "IFNULL(" + r.spell(node.Children[1]) + ", '')"
 		case node.Kind == "ParameterExpr" && strings.HasSuffix(node.In(r.text), "date"):
-			replace(node, yesterday)
+			return yesterday
 		case node.Kind == "ParameterExpr":
 			r.err = fmt.Errorf("only the scheduler knows the value of %s", node.In(r.text))
-		default:
-			return true
 		}
-		return false
+		return ""
 	})
-	return sql.String() + r.text[end:root.End]
 }

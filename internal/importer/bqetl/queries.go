@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bqproof/bqproof/generator"
 	"github.com/bqproof/bqproof/generator/suite"
 	"github.com/bqproof/bqproof/internal/importer/foreign"
 	"github.com/bqproof/bqproof/internal/value"
@@ -69,7 +70,25 @@ func (r *repository) queryCase(s *suite.Suite, label suite.Label, folder string)
 	}
 	c := foreign.NewCase(label, step)
 	c.Given = given
-	return c, nil
+	return c, r.lacksPublishedSchema(s, c)
+}
+
+// lacksPublishedSchema says so if a case fails for want of columns that the original gets from the published schema of a stable table.
+func (r *repository) lacksPublishedSchema(s *suite.Suite, c *suite.Case) error {
+	i := slices.IndexFunc(c.Given, func(t suite.Table) bool {
+		return strings.Contains(t.Name, "_stable.") && r.schemaFile(t.Pos.File, t.Name) == ""
+	})
+	if i < 0 {
+		return nil
+	}
+	// The run itself reports any other fault.
+	output, _ := generator.Generate([]*suite.Suite{{Lenient: true, Sources: s.Sources, Cases: []*suite.Case{c}}}, generator.Options{})
+	if output != nil && slices.ContainsFunc(output.Warnings, func(warning suite.Problem) bool {
+		return strings.Contains(warning.Message, "does not exist in STRUCT") || strings.Contains(warning.Message, "Unrecognized name")
+	}) {
+		return fmt.Errorf("the query reads columns that its rows lack, and the published schema is not in the repository; save it as %s.schema.json beside the test's folder", c.Given[i].Name)
+	}
+	return nil
 }
 
 // query returns the SQL that a test of that name runs.
@@ -84,7 +103,8 @@ func (r *repository) query(table place, test string) (*suite.SQL, error) {
 	if !foreign.Exists(path) {
 		return nil, fmt.Errorf("there is no %s; if it is generated, run bqetl generate first", path)
 	}
-	return r.render(path, test == "test_init")
+	sql, err := r.render(path, test == "test_init")
+	return withoutModels(sql), err
 }
 
 // clockColumns lists where a result may have the columns that the original drops at every depth.

@@ -15,10 +15,12 @@ import (
 )
 
 func readRows(path string) (*suite.Data, error) {
-	if text, err := foreign.ReadText(path); err == nil && strings.TrimSpace(text) == "" && filepath.Ext(path) == ".ndjson" {
-		return &suite.Data{Pos: foreign.Start(path), Rows: &suite.Node{Kind: suite.List, Pos: foreign.Start(path)}}, nil
-	}
 	data, problems := suite.ReadRows(path, foreign.Start(path))
+	if problems != nil {
+		if rows, ok := readLoosely(path); ok {
+			return &suite.Data{Pos: rows.Pos, Rows: rows}, nil
+		}
+	}
 	return data, problems.Err()
 }
 
@@ -29,20 +31,26 @@ func (r *repository) loadTable(path, name string) (*suite.Data, error) {
 		return nil, err
 	}
 	data.Stored = true
-	file := firstFile(filepath.Join(filepath.Dir(filepath.Dir(path)), name+".schema"))
-	if deployed := r.schemaPath(name); file == "" && foreign.Exists(deployed) {
-		file = deployed
-	}
-	if file == "" {
+	if file := r.schemaFile(path, name); file == "" {
 		data.Schema = detectColumns(data.Rows.Items, data.Pos)
-		return data, nil
-	}
-	schema, err := r.schema(file)
-	if err != nil {
+	} else if schema, err := r.schema(file); err == nil {
+		data.Schema = schema.Schema
+	} else {
 		return nil, err
 	}
-	data.Schema = schema.Schema
+	if filepath.Ext(path) != ".csv" {
+		r.conform(data, filepath.Ext(path) == ".yaml")
+	}
 	return data, nil
+}
+
+// schemaFile returns the path of the schema of the input at a path, or "".
+func (r *repository) schemaFile(path, name string) string {
+	file := firstFile(filepath.Join(filepath.Dir(filepath.Dir(path)), name+".schema"))
+	if deployed := r.schemaPath(name); file == "" && foreign.Exists(deployed) {
+		return deployed
+	}
+	return file
 }
 
 // detectColumns finds a schema as BigQuery's auto-detection does. Unlike our own inference it looks inside quotes.

@@ -6,10 +6,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/syntax"
 )
 
 // TimeLimit bounds the evaluation of one file of JavaScript or Jinja.
@@ -103,4 +105,28 @@ func Unsupported(label suite.Label, reason error) *suite.Case {
 // UnsupportedCheck is Unsupported for a test of real data.
 func UnsupportedCheck(label suite.Label, reason error) *suite.Check {
 	return &suite.Check{Label: label, Unsupported: Unsupported(label, reason).Unsupported}
+}
+
+// Respell returns the SQL of a node, with each node in it replaced for which there is a replacement other than "".
+func Respell(text string, root *syntax.Node, replacement func(*syntax.Node) string) string {
+	type edit struct {
+		syntax.Span
+		text string
+	}
+	var edits []edit
+	root.Walk(func(node *syntax.Node) bool {
+		other := replacement(node)
+		if other != "" {
+			edits = append(edits, edit{node.Span, other})
+		}
+		return other == ""
+	})
+	slices.SortFunc(edits, func(a, b edit) int { return a.Start - b.Start })
+	var sql strings.Builder
+	end := root.Start
+	for _, each := range edits {
+		sql.WriteString(text[end:each.Start] + each.text)
+		end = each.End
+	}
+	return sql.String() + text[end:root.End]
 }

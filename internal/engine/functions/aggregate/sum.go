@@ -107,6 +107,8 @@ func (t *intTotal) mean(rows int64) (value.Value, error) {
 type floatTotal struct {
 	plain  float64
 	shrunk float64 // the same sum over floatHeadroom, which finite rows cannot overflow
+	// average moves towards each row in turn, which gives the last digits that BigQuery gives.
+	average, rows float64
 }
 
 const floatHeadroom = 0x1p64
@@ -114,11 +116,20 @@ const floatHeadroom = 0x1p64
 func (t *floatTotal) add(v value.Value) {
 	t.plain += v.Float64()
 	t.shrunk += v.Float64() / floatHeadroom
+	t.rows++
+	t.average += (v.Float64() - t.average) / t.rows
 }
 
-func (t *floatTotal) sum() (value.Value, error) { return t.mean(1) }
+func (t *floatTotal) sum() (value.Value, error) { return t.divided(1) }
 
 func (t *floatTotal) mean(rows int64) (value.Value, error) {
+	if libm.IsFinite(t.average) {
+		return value.NewFloat64(t.average), nil
+	}
+	return t.divided(rows)
+}
+
+func (t *floatTotal) divided(rows int64) (value.Value, error) {
 	if libm.IsFinite(t.plain) {
 		return value.NewFloat64(t.plain / float64(rows)), nil
 	}

@@ -1,0 +1,57 @@
+package bqetl
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/dialect"
+	"github.com/bqproof/bqproof/internal/importer/foreign"
+	"github.com/bqproof/bqproof/internal/sqlerr"
+	"github.com/bqproof/bqproof/internal/syntax"
+	"github.com/bqproof/bqproof/internal/value"
+)
+
+// withoutModels puts a typed stand-in for each call of AI.GENERATE and AI.EMBED. Tests of such queries filter out every
+// row before the model is called, and one that does not is unsupported.
+func withoutModels(sql *suite.SQL) *suite.SQL {
+	if !strings.Contains(strings.ToUpper(sql.Text), "AI.") {
+		return sql
+	}
+	root, err := dialect.Parse(sql.Text)
+	if err != nil {
+		return sql
+	}
+	text := foreign.Respell(sql.Text, root, func(node *syntax.Node) string {
+		switch {
+		case calls(node, "AI.EMBED"):
+			return standIn(sql.Text, node, "result ARRAY<FLOAT64>, status STRING")
+		case calls(node, "AI.GENERATE"):
+			return standIn(sql.Text, node, generatedFields(sql.Text, node)+", full_response JSON, status STRING")
+		}
+		return ""
+	})
+	return &suite.SQL{Text: sql.Text[:root.Start] + text + sql.Text[root.End:], Pos: sql.Pos}
+}
+
+func generatedFields(text string, call *syntax.Node) string {
+	for argument := range call.ChildrenOf("NamedArgument") {
+		if strings.EqualFold(argument.Children[0].Detail, "output_schema") {
+			return strings.Trim(argument.Children[1].In(text), `'"`)
+		}
+	}
+	return "result STRING"
+}
+
+// standIn keeps the call's arguments, so that they are still checked.
+func standIn(text string, call *syntax.Node, fields string) string {
+	var arguments []string
+	for _, argument := range call.Children[1:] {
+		if argument.Kind == "NamedArgument" {
+			argument = argument.Children[1]
+		}
+		arguments = append(arguments, argument.In(text))
+	}
+	message := value.QuoteString(sqlerr.UnsupportedPrefix + "a call of " + call.Children[0].In(text))
+	return fmt.Sprintf("IF(STRUCT(%s) IS NULL, CAST(NULL AS STRUCT<%s>), ERROR(%s))", strings.Join(arguments, ", "), fields, message)
+}
