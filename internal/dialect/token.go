@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/bqproof/bqproof/internal/sqlerr"
+	"github.com/bqproof/bqproof/internal/syntax"
 )
 
 // token is a word, a number's digits, a quoted literal or name, or one other character.
@@ -52,6 +53,14 @@ func tokens(sql string) iter.Seq[token] {
 			}
 		}
 	}
+}
+
+// Tokens splits text that need not parse into words, quoted texts and single other characters, without spaces and comments.
+func Tokens(text string) (spans []syntax.Span) {
+	for t := range tokens(text) {
+		spans = append(spans, syntax.Span{Start: t.start, End: t.start + len(t.text)})
+	}
+	return spans
 }
 
 func isWordByte(c byte) bool {

@@ -15,6 +15,9 @@ import (
 	"github.com/bqproof/bqproof/generator/suite"
 	"github.com/bqproof/bqproof/internal/importer/bqetl"
 	"github.com/bqproof/bqproof/internal/importer/bqutils"
+	"github.com/bqproof/bqproof/internal/importer/dataform"
+	"github.com/bqproof/bqproof/internal/importer/dbt"
+	"github.com/bqproof/bqproof/internal/importer/sqlmesh"
 )
 
 // A reader fails only if the path is no project of its kind. A test that it cannot carry over comes back as unsupported.
@@ -23,6 +26,10 @@ type reader func(path string) ([]*suite.Suite, error)
 var readers = map[string]reader{
 	"bigquery-etl":   bqetl.Read,
 	"bigquery-utils": bqutils.Read,
+	"dataform":       dataform.Read,
+	"dbt":            dbt.Read,
+	"dbt-seeds":      dbt.ReadSeeds,
+	"sqlmesh":        sqlmesh.Read,
 }
 
 // Kinds lists the kinds of project that Read knows.
@@ -89,12 +96,12 @@ func (u uniqueNames) claim(name *string) {
 func Omissions(suites []*suite.Suite) (omissions suite.Problems) {
 	for _, s := range suites {
 		for _, c := range s.Cases {
-			if c.Unsupported != "" {
+			if c.Unsupported != "" && c.Skip == "" {
 				omissions.Addf(c.Pos, "%s is unsupported: %s", c.Name, c.Unsupported)
 			}
 		}
 		for _, check := range s.Checks {
-			if check.Unsupported != "" {
+			if check.Unsupported != "" && check.Skip == "" {
 				omissions.Addf(check.Pos, "%s is unsupported: %s", check.Name, check.Unsupported)
 			}
 		}

@@ -59,7 +59,7 @@ type writer struct {
 }
 
 func (w *writer) suite(s *suite.Suite) mapping {
-	root := newMapping().text("suite", s.Name).flag("lenient", s.Lenient).text("dataset", s.Dataset)
+	root := newMapping().text("suite", s.Name).flag("lenient", s.Lenient).text("location", s.Location)
 	root.set("sources", listOf(s.Sources, w.source))
 	libraries := newMapping()
 	for _, url := range slices.Sorted(maps.Keys(s.Libraries)) {

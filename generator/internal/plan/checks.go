@@ -27,7 +27,7 @@ type checkPlanner struct {
 
 func (p *checkPlanner) plan() {
 	if p.check.Unsupported != "" {
-		p.known(p.due(p.library.Suite, p.check.Label, nil), Outcome{"unsupported", p.check.Unsupported})
+		p.known(p.due(p.library.Suite, p.check.Label, nil), notCarriedOver(p.check.Label, p.check.Unsupported))
 		return
 	}
 	if p.check.SQL != nil {

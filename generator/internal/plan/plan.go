@@ -93,6 +93,14 @@ func (p *Planner) Suite(s *suite.Suite) {
 	}
 }
 
+// notCarriedOver is the verdict of what only stands for another tool's test.
+func notCarriedOver(label suite.Label, reason string) Outcome {
+	if label.Skip != "" {
+		return Outcome{"skip", label.Skip}
+	}
+	return Outcome{"unsupported", reason}
+}
+
 // mistaken gives the verdict, in a lenient suite, of what has mistakes.
 func (p *Planner) mistaken(verdict int, problems suite.Problems) {
 	problems = problems.Sorted()
@@ -144,7 +152,7 @@ func (p *casePlanner) plan() {
 	case c.Function != nil || c.Procedure != nil:
 		p.examples()
 	case c.Unsupported != "":
-		p.known(p.dueFor(c.Label), Outcome{"unsupported", c.Unsupported})
+		p.known(p.dueFor(c.Label), notCarriedOver(c.Label, c.Unsupported))
 	case c.Check != nil:
 		p.sealed(c.Label, p.checkCase)
 	default:

@@ -33,13 +33,17 @@ func (r *repository) checkSuite(path string) *suite.Suite {
 	}
 	for i, each := range statements {
 		label := suite.Label{Name: fmt.Sprint(table.name, "#", i+1), Pos: s.Pos}
+		fails := each.isMarked(sql, "#fail")
 		query, err := badRows(sql.Text, each.Node)
+		if errors.Is(err, errNoShape) && fails && each.Kind == "QueryStatement" {
+			query, err = raising(sql.Text, each.Node)
+		}
 		if err != nil {
 			s.Checks = append(s.Checks, foreign.UnsupportedCheck(label, err))
 			continue
 		}
 		check := &suite.Check{Label: label, SQL: &suite.SQL{Text: query, Pos: s.Pos}, FullScan: true}
-		if check.Warn = !each.isMarked(sql, "#fail"); check.Warn && !each.isMarked(sql, "#warn") {
+		if check.Warn = !fails; check.Warn && !each.isMarked(sql, "#warn") {
 			check.Skip = "it is marked neither #fail nor #warn"
 		}
 		s.Checks = append(s.Checks, check)
@@ -80,7 +84,8 @@ func badRows(text string, node *syntax.Node) (string, error) {
 		if len(node.Children) > 1 {
 			message = node.Children[1].In(text)
 		}
-		return "SELECT " + message + " AS message\nFROM UNNEST([1])\nWHERE (" + r.spell(node.Children[0]) + ") IS NOT TRUE", r.err
+		condition := r.spell(node.Children[0])
+		return "SELECT " + message + " AS message\nFROM UNNEST([1])\nWHERE (" + condition + ") IS NOT TRUE", r.err
 	}
 	if list := node.Child("Query").Child("Select").Child("SelectList"); node.Kind == "QueryStatement" && list != nil {
 		for _, column := range list.Children {
@@ -90,10 +95,18 @@ func badRows(text string, node *syntax.Node) (string, error) {
 	if len(r.errors) == 0 {
 		return "", errNoShape
 	}
-	return "SELECT *\nFROM (\n" + r.spell(node) + "\n) AS messages\nWHERE REGEXP_CONTAINS(TO_JSON_STRING(messages), r'\":\"')", r.err
+	query := r.spell(node)
+	return "SELECT *\nFROM (\n" + query + "\n) AS messages\nWHERE REGEXP_CONTAINS(TO_JSON_STRING(messages), r'\":\"')", r.err
 }
 
-var errNoShape = errors.New("only an ASSERT, or a query that selects IF(condition, ERROR(message), NULL) or such a CASE, can become a check")
+var errNoShape = errors.New("only an ASSERT, or a query that selects IF(condition, ERROR(message), NULL) or such a CASE, can warn")
+
+// raising returns a query that computes all that a query does and gives no row. Its verdict is pass or error.
+func raising(text string, node *syntax.Node) (string, error) {
+	r := &rewrite{text: text}
+	query := "SELECT *\nFROM (\n" + r.spell(node) + "\n) AS result\nWHERE LENGTH(TO_JSON_STRING(result)) = 0"
+	return query, r.err
+}
 
 // A rewrite spells a check with its messages in place of its errors.
 type rewrite struct {

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bqproof/bqproof/generator"
 	"github.com/bqproof/bqproof/generator/suite"
 	"github.com/bqproof/bqproof/internal/importer/foreign"
 	"github.com/bqproof/bqproof/internal/value"
@@ -30,18 +29,14 @@ func firstFile(stem string) string {
 }
 
 // querySuites makes a suite for each table, and a case for each of its folders with an expectation.
-func (r *repository) querySuites(expectations []string) (suites []*suite.Suite) {
-	byTable := map[string]*suite.Suite{}
+func (r *repository) querySuites(expectations []string) []*suite.Suite {
+	var suites foreign.Suites
 	for _, path := range expectations {
 		folder := filepath.Dir(path)
 		if path != firstFile(filepath.Join(folder, "expect")) {
 			continue
 		}
-		s := byTable[filepath.Dir(folder)]
-		if s == nil {
-			s = r.newSuite(folder)
-			suites, byTable[filepath.Dir(folder)] = append(suites, s), s
-		}
+		s := suites.Named(foreign.Within(r.root, filepath.Dir(folder)), path)
 		label := suite.Label{Name: filepath.Base(folder), Pos: foreign.Start(path)}
 		c, err := r.queryCase(s, label, folder)
 		if err != nil {
@@ -49,7 +44,7 @@ func (r *repository) querySuites(expectations []string) (suites []*suite.Suite) 
 		}
 		s.Cases = append(s.Cases, c)
 	}
-	return suites
+	return suites.All
 }
 
 func (r *repository) queryCase(s *suite.Suite, label suite.Label, folder string) (*suite.Case, error) {
@@ -78,14 +73,7 @@ func (r *repository) lacksPublishedSchema(s *suite.Suite, c *suite.Case) error {
 	i := slices.IndexFunc(c.Given, func(t suite.Table) bool {
 		return strings.Contains(t.Name, "_stable.") && r.schemaFile(t.Pos.File, t.Name) == ""
 	})
-	if i < 0 {
-		return nil
-	}
-	// The run itself reports any other fault.
-	output, _ := generator.Generate([]*suite.Suite{{Lenient: true, Sources: s.Sources, Cases: []*suite.Case{c}}}, generator.Options{})
-	if output != nil && slices.ContainsFunc(output.Warnings, func(warning suite.Problem) bool {
-		return strings.Contains(warning.Message, "does not exist in STRUCT") || strings.Contains(warning.Message, "Unrecognized name")
-	}) {
+	if i >= 0 && foreign.LacksColumns(s, c) {
 		return fmt.Errorf("the query reads columns that its rows lack, and the published schema is not in the repository; save it as %s.schema.json beside the test's folder", c.Given[i].Name)
 	}
 	return nil
@@ -207,13 +195,6 @@ func readParameters(path string) ([]suite.Field, error) {
 	return params, nil
 }
 
-func items(list *suite.Node) []*suite.Node {
-	if list == nil {
-		return nil
-	}
-	return list.Items
-}
-
 // parameterType spells a QueryParameterType of BigQuery's REST API.
 func parameterType(kind *suite.Node) string {
 	switch name := strings.ToUpper(cmp.Or(foreign.Text(kind.Get("type")), "STRING")); name {
@@ -221,7 +202,7 @@ func parameterType(kind *suite.Node) string {
 		return "ARRAY<" + parameterType(kind.Get("arrayType")) + ">"
 	case "STRUCT":
 		var fields []string
-		for _, field := range items(kind.Get("structTypes")) {
+		for _, field := range foreign.Items(kind.Get("structTypes")) {
 			fields = append(fields, value.QuoteName(foreign.Text(field.Get("name")))+" "+parameterType(field.Get("type")))
 		}
 		return "STRUCT<" + strings.Join(fields, ", ") + ">"
@@ -237,12 +218,12 @@ func parameterValue(kind, given *suite.Node) string {
 	var parts []string
 	switch name, scalar := parameterType(kind), given.Get("value"); {
 	case strings.HasPrefix(name, "ARRAY<"):
-		for _, item := range items(given.Get("arrayValues")) {
+		for _, item := range foreign.Items(given.Get("arrayValues")) {
 			parts = append(parts, parameterValue(kind.Get("arrayType"), item))
 		}
 		return name + "[" + strings.Join(parts, ", ") + "]"
 	case strings.HasPrefix(name, "STRUCT<"):
-		for _, field := range items(kind.Get("structTypes")) {
+		for _, field := range foreign.Items(kind.Get("structTypes")) {
 			parts = append(parts, parameterValue(field.Get("type"), given.Get("structValues").Get(foreign.Text(field.Get("name")))))
 		}
 		return name + "(" + strings.Join(parts, ", ") + ")"

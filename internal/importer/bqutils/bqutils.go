@@ -6,7 +6,6 @@ package bqutils
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -26,7 +25,8 @@ const (
 // Read reads each test_cases.js at or below the path.
 func Read(path string) ([]*suite.Suite, error) {
 	files := []string{path}
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
+	if foreign.IsFolder(path) {
+		var err error
 		if files, err = foreign.Find(path, func(name string) bool { return name == casesFile }); err != nil {
 			return nil, err
 		}

@@ -3,15 +3,19 @@ package foreign
 
 import (
 	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/bqproof/bqproof/generator/suite"
-	"github.com/bqproof/bqproof/internal/syntax"
 )
 
 // TimeLimit bounds the evaluation of one file of JavaScript or Jinja.
@@ -107,26 +111,67 @@ func UnsupportedCheck(label suite.Label, reason error) *suite.Check {
 	return &suite.Check{Label: label, Unsupported: Unsupported(label, reason).Unsupported}
 }
 
-// Respell returns the SQL of a node, with each node in it replaced for which there is a replacement other than "".
-func Respell(text string, root *syntax.Node, replacement func(*syntax.Node) string) string {
-	type edit struct {
-		syntax.Span
-		text string
+// Items returns the items of a list, or none for nil.
+func Items(list *suite.Node) []*suite.Node {
+	if list == nil {
+		return nil
 	}
-	var edits []edit
-	root.Walk(func(node *syntax.Node) bool {
-		other := replacement(node)
-		if other != "" {
-			edits = append(edits, edit{node.Span, other})
-		}
-		return other == ""
-	})
-	slices.SortFunc(edits, func(a, b edit) int { return a.Start - b.Start })
-	var sql strings.Builder
-	end := root.Start
-	for _, each := range edits {
-		sql.WriteString(text[end:each.Start] + each.text)
-		end = each.End
+	return list.Items
+}
+
+// Fields returns the entries of a mapping, or none for nil.
+func Fields(mapping *suite.Node) []suite.Field {
+	if mapping == nil {
+		return nil
 	}
-	return sql.String() + text[end:root.End]
+	return mapping.Fields
+}
+
+// maxArtifactBytes bounds a tool's compiled output, which is far larger than a file that people write.
+const maxArtifactBytes = 512 << 20
+
+// ReadArtifact decodes a tool's compiled output from JSON.
+func ReadArtifact(path string, into any) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.Size() > maxArtifactBytes {
+		return fmt.Errorf("%s is larger than the limit of %d MiB", path, maxArtifactBytes>>20)
+	}
+	text := transform.NewReader(io.LimitReader(file, maxArtifactBytes), unicode.BOMOverride(transform.Nop))
+	if err := json.NewDecoder(text).Decode(into); err != nil {
+		return fmt.Errorf("cannot read %s: %w", path, err)
+	}
+	return nil
+}
+
+// IsFolder reports whether the path is that of a folder.
+func IsFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// Suites gathers suites by name.
+type Suites struct {
+	All    []*suite.Suite
+	byName map[string]*suite.Suite
+}
+
+// Named returns the suite of that name, and begins it at the file if it is new.
+func (s *Suites) Named(name, file string) *suite.Suite {
+	if s.byName == nil {
+		s.byName = map[string]*suite.Suite{}
+	}
+	if s.byName[name] == nil {
+		s.byName[name] = &suite.Suite{Name: name, Pos: Start(file)}
+		s.All = append(s.All, s.byName[name])
+	}
+	return s.byName[name]
+}
+
+// Stem returns a path without its ending, in slashes.
+func Stem(path string) string {
+	return strings.ReplaceAll(strings.TrimSuffix(path, filepath.Ext(path)), `\`, "/")
 }

@@ -35,11 +35,6 @@ type Template struct {
 // Render returns the text that a template gives. A text without Jinja is returned as it is.
 func Render(t Template) (string, error) { return render(t, foreign.TimeLimit) }
 
-// Refusal returns a function for Names that ends the rendering with the reason.
-func Refusal(reason string) func(*exec.VarArgs) string {
-	return func(*exec.VarArgs) string { panic(reason) }
-}
-
 func render(t Template, timeLimit time.Duration) (string, error) {
 	if !strings.Contains(t.Text, "{{") && !strings.Contains(t.Text, "{%") && !strings.Contains(t.Text, "{#") {
 		return t.Text, nil

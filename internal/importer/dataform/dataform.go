@@ -1,0 +1,133 @@
+// Package dataform reads the tests and assertions in the output of `dataform compile --json`.
+//
+// Each definition file is a suite. Start at Read.
+package dataform
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/importer/foreign"
+)
+
+// graph is the part of Dataform's CompiledGraph that is read.
+type graph struct {
+	ProjectConfig                 *struct{ DefaultLocation string }
+	Tests, Assertions, Operations []action
+	GraphErrors                   struct {
+		CompilationErrors []struct{ FileName, Message string }
+	}
+}
+
+type action struct {
+	Name, FileName                        string
+	Target                                struct{ Name string }
+	Tags                                  []string
+	Disabled                              bool
+	ActionDescriptor                      struct{ Description string }
+	Query, TestQuery, ExpectedOutputQuery string
+	Queries                               []string
+}
+
+// Read reads the compiled graph in a file.
+func Read(path string) ([]*suite.Suite, error) {
+	if foreign.IsFolder(path) {
+		return nil, errors.New("for dataform, PATH is a file: run `dataform compile --json > graph.json` and give graph.json")
+	}
+	r := &reader{path: path}
+	if err := foreign.ReadArtifact(path, &r.graph); err != nil {
+		return nil, err
+	}
+	if r.graph.ProjectConfig == nil {
+		return nil, fmt.Errorf("%s is not the output of `dataform compile --json`: it has no projectConfig", path)
+	}
+	r.findFunctions()
+	for _, failure := range r.graph.GraphErrors.CompilationErrors {
+		s, label := r.place(action{Name: "compiles", FileName: failure.FileName})
+		s.Cases = append(s.Cases, foreign.Unsupported(label, errors.New("Dataform could not compile it: "+failure.Message)))
+	}
+	for _, test := range r.graph.Tests {
+		s, label := r.place(test)
+		s.Cases = append(s.Cases, r.testCase(s, label, test))
+	}
+	for _, assertion := range r.graph.Assertions {
+		s, label := r.place(assertion)
+		check := &suite.Check{Label: label, SQL: r.sql(s, assertion.Query), FullScan: true}
+		if strings.TrimSpace(assertion.Query) == "" {
+			check = foreign.UnsupportedCheck(label, errNoQuery)
+		}
+		s.Checks = append(s.Checks, check)
+	}
+	return r.suites.All, nil
+}
+
+var errNoQuery = errors.New("the compiled graph has no query for it")
+
+type reader struct {
+	path      string
+	graph     graph
+	suites    foreign.Suites
+	functions []function
+}
+
+// A function is an operation that creates one.
+type function struct {
+	name string
+	sql  *suite.SQL
+}
+
+func (r *reader) findFunctions() {
+	creation := regexp.MustCompile("(?im)^\\s*CREATE\\s+(?:OR\\s+REPLACE\\s+)?(?:AGGREGATE\\s+|TABLE\\s+)?FUNCTION\\s[^(]*?(\\w+)`?\\s*\\(")
+	for _, operation := range r.graph.Operations {
+		for _, query := range operation.Queries {
+			sql := &suite.SQL{Text: query, Pos: r.pos(operation)}
+			for _, match := range creation.FindAllStringSubmatch(query, -1) {
+				r.functions = append(r.functions, function{match[1], sql})
+			}
+		}
+	}
+}
+
+// pos is the start of an action's file, if that lies beside the graph.
+func (r *reader) pos(of action) suite.Pos {
+	if file := filepath.Join(filepath.Dir(r.path), of.FileName); of.FileName != "" && foreign.Exists(file) {
+		return foreign.Start(file)
+	}
+	return foreign.Start(r.path)
+}
+
+func (r *reader) place(of action) (*suite.Suite, suite.Label) {
+	label := suite.Label{Name: cmp.Or(of.Name, of.Target.Name, "unnamed"), Pos: r.pos(of), Tags: of.Tags, Description: of.ActionDescriptor.Description}
+	if of.Disabled {
+		label.Skip = "it is disabled"
+	}
+	s := r.suites.Named(cmp.Or(foreign.Stem(of.FileName), "project"), label.Pos.File)
+	s.Location = r.graph.ProjectConfig.DefaultLocation
+	return s, label
+}
+
+// sql returns some SQL of a suite, and adds the functions that it may call to the suite's sources.
+func (r *reader) sql(s *suite.Suite, text string) *suite.SQL {
+	for _, each := range r.functions {
+		if strings.Contains(text, each.name) && !slices.Contains(s.Sources, each.sql) {
+			s.Sources = append(s.Sources, each.sql)
+			r.sql(s, each.sql.Text)
+		}
+	}
+	return &suite.SQL{Text: text, Pos: s.Pos}
+}
+
+func (r *reader) testCase(s *suite.Suite, label suite.Label, test action) *suite.Case {
+	if strings.TrimSpace(test.TestQuery) == "" || strings.TrimSpace(test.ExpectedOutputQuery) == "" {
+		return foreign.Unsupported(label, errNoQuery)
+	}
+	step := &suite.Step{SQL: r.sql(s, test.TestQuery), Expect: &suite.Data{Pos: label.Pos, SQL: r.sql(s, test.ExpectedOutputQuery)}}
+	foreign.KeepOrder(step)
+	return foreign.NewCase(label, step)
+}

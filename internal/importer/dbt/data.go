@@ -1,0 +1,164 @@
+package dbt
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/importer/foreign"
+	"github.com/bqproof/bqproof/internal/value"
+)
+
+// The defaults of a data test's config, without spaces.
+const (
+	countRows = "count(*)"
+	anyRow    = "!=0"
+)
+
+// A judging is how a data test turns its bad rows into a verdict.
+type judging struct {
+	measure, warnIf, errorIf, limit string
+	warnsOnly                       bool
+}
+
+func judgingOf(config *suite.Node) judging {
+	setting := func(key, usual string) string {
+		given := foreign.Text(config.Get(key))
+		if given == "" || strings.EqualFold(strings.ReplaceAll(given, " ", ""), usual) {
+			return usual
+		}
+		return given
+	}
+	return judging{
+		measure: setting("fail_calc", countRows), warnIf: setting("warn_if", anyRow), errorIf: setting("error_if", anyRow), limit: setting("limit", ""),
+		warnsOnly: strings.EqualFold(foreign.Text(config.Get("severity")), "warn"),
+	}
+}
+
+// isPlain reports whether any bad row gives the verdict.
+func (j judging) isPlain() bool {
+	return j.measure == countRows && j.warnIf == anyRow && (j.warnsOnly || j.errorIf == anyRow)
+}
+
+// query returns a query that gives a row if the bad rows meet a condition.
+func (j judging) query(badRows, condition string) string {
+	if j.measure == countRows && condition == anyRow {
+		return badRows
+	}
+	if j.limit != "" {
+		badRows += "\nLIMIT " + j.limit
+	}
+	return fmt.Sprintf("SELECT failures\nFROM (SELECT %s AS failures FROM (\n%s\n))\nWHERE failures %s", j.measure, strings.TrimSpace(badRows), condition)
+}
+
+func (p *project) addDataTest(test *node) {
+	s, label := p.place(test)
+	judge := judgingOf(p.config(test))
+	if judge.isPlain() && p.addRule(s, &suite.Rule{Label: label, Policy: suite.Policy{Warn: judge.warnsOnly}}, test) {
+		return
+	}
+	sql, err := p.code(test, nil)
+	if test.Compiled == "" && test.Test.at(label.Pos) != nil {
+		err = errors.New("the manifest has no compiled SQL for it; run dbt compile")
+	}
+	if err != nil {
+		s.Checks = append(s.Checks, foreign.UnsupportedCheck(label, err))
+		return
+	}
+	add := func(warn bool, condition string) {
+		query := &suite.SQL{Text: judge.query(sql.Text, condition), Pos: sql.Pos}
+		s.Checks = append(s.Checks, &suite.Check{Label: label, Policy: suite.Policy{Warn: warn}, SQL: query, FullScan: true})
+		label.Name += " (warning)"
+	}
+	if !judge.warnsOnly {
+		add(false, judge.errorIf)
+	}
+	if judge.warnsOnly || judge.warnIf != judge.errorIf {
+		add(true, judge.warnIf)
+	}
+}
+
+// addRule adds one of dbt's four built-in tests of a plain column as a rule. It reports false for any other test.
+func (p *project) addRule(s *suite.Suite, rule *suite.Rule, test *node) bool {
+	metadata := test.Test.at(rule.Pos)
+	kind, arguments := foreign.Text(metadata.Get("name")), metadata.Get("kwargs")
+	column, isPlain := plainColumn(arguments.Get("column_name"))
+	table, isTable := p.tableIn(arguments.Get("model"))
+	isOwn := foreign.Text(metadata.Get("namespace")) != "" || p.macros["test_"+kind] != ""
+	if !isPlain || !isTable || isOwn {
+		return false
+	}
+	where := foreign.Text(p.config(test).Get("where"))
+	switch kind {
+	case "not_null":
+		rule.Test = &suite.NotNull{Column: column}
+	case "unique":
+		rule.Test = &suite.Unique{Columns: []suite.Text{column}}
+		if where != "" {
+			where = "(" + where + "\n) AND "
+		}
+		where += value.QuoteName(column.Value) + " IS NOT NULL"
+	case "accepted_values":
+		rule.Test, rule.IgnoreNull = acceptedValues(column, arguments), true
+	case "relationships":
+		parent, isTable := p.tableIn(arguments.Get("to"))
+		if key, isPlain := plainColumn(arguments.Get("field")); isTable && isPlain {
+			rule.Test, rule.IgnoreNull = &suite.References{Columns: []suite.Text{column}, Table: parent, To: []suite.Text{key}}, true
+		}
+	}
+	if rule.Test == nil {
+		return false
+	}
+	check := checkOf(s, table, where)
+	check.Rules = append(check.Rules, rule)
+	return true
+}
+
+func plainColumn(name *suite.Node) (suite.Text, bool) {
+	match := regexp.MustCompile("^`?([A-Za-z_]\\w*)`?$").FindStringSubmatch(foreign.Text(name))
+	if match == nil {
+		return suite.Text{}, false
+	}
+	return suite.Text{Value: match[1], Pos: name.Pos}, true
+}
+
+// tableIn returns the real table that an argument refers to.
+func (p *project) tableIn(argument *suite.Node) (suite.Text, bool) {
+	found, err := p.input(foreign.Text(argument), nil)
+	if err != nil || p.isEphemeral(found) {
+		return suite.Text{}, false
+	}
+	return suite.Text{Value: found.table(), Pos: argument.Pos}, true
+}
+
+// acceptedValues returns nil unless the values are a list of plain ones.
+func acceptedValues(column suite.Text, arguments *suite.Node) suite.RuleTest {
+	values := foreign.Items(arguments.Get("values"))
+	isTemplate := func(node *suite.Node) bool { return node.Kind != suite.Scalar || strings.Contains(node.Text, "{{") }
+	if len(values) == 0 || slices.ContainsFunc(values, isTemplate) {
+		return nil
+	}
+	for _, each := range values {
+		markSQL(each, foreign.Text(arguments.Get("quote")) == "false")
+	}
+	return &suite.AcceptedValues{Column: column, Values: values}
+}
+
+// checkOf returns the suite's entry for those rows of a table, so that its rules share a scan.
+func checkOf(s *suite.Suite, table suite.Text, where string) *suite.Check {
+	for _, check := range s.Checks {
+		if check.Table != nil && check.Table.Value == table.Value && cmp.Or(check.Where, &suite.SQL{}).Text == where {
+			return check
+		}
+	}
+	check := &suite.Check{Label: suite.Label{Name: table.Value, Pos: table.Pos}, Table: &table, AllowEmpty: true, FullScan: true}
+	if where != "" {
+		check.Where = &suite.SQL{Text: where, Pos: table.Pos}
+	}
+	s.Checks = append(s.Checks, check)
+	return check
+}

@@ -1,0 +1,121 @@
+package importer
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/bqproof/bqproof/generator"
+	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/engine"
+	"github.com/bqproof/bqproof/internal/report"
+	"github.com/bqproof/bqproof/internal/runner"
+)
+
+// TestProjects reads the project in each archive, which is named after its kind. The comment is the PATH, then a line
+// for each verdict: "STATUS SUITE/NAME", and after " | " some text of its message. The imported files must agree.
+// With a file warehouse.sql, the checks read the tables that it makes.
+func TestProjects(t *testing.T) {
+	for _, kind := range Kinds() {
+		t.Run(kind, func(t *testing.T) {
+			archive, err := txtar.ParseFile(filepath.Join("testdata", kind+".txtar"))
+			must(t, err)
+			t.Chdir(t.TempDir())
+			must(t, txtar.Write(archive, "."))
+			lines := strings.Split(strings.TrimSpace(string(archive.Comment)), "\n")
+
+			suites, err := Read(kind, lines[0], suite.Options{})
+			must(t, err)
+			expect(t, "in place", run(t, suites), lines[1:])
+
+			files, err := Write(suites, "out")
+			must(t, err)
+			written := &txtar.Archive{}
+			for _, file := range files {
+				written.Files = append(written.Files, txtar.File{Name: file.Name, Data: []byte(file.Content)})
+			}
+			must(t, txtar.Write(written, "out"))
+			loaded, err := suite.Load([]string{"out"}, suite.Options{})
+			must(t, err)
+			expect(t, "imported", run(t, loaded), lines[1:])
+		})
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func run(t *testing.T, suites []*suite.Suite) *report.Report {
+	t.Helper()
+	libraries := map[string]string{}
+	for _, s := range suites {
+		for url, path := range s.Libraries {
+			libraries[url], _ = suite.ReadText(path, s.Pos)
+		}
+	}
+	output, err := generator.Generate(suites, generator.Options{NoRaise: true, Reach: generator.Warehouse})
+	must(t, err)
+	tables, _ := os.ReadFile("warehouse.sql")
+	result, err := runner.Run(t.Context(), stocked{string(tables), libraries}, output)
+	must(t, err)
+	return result
+}
+
+func expect(t *testing.T, how string, result *report.Report, lines []string) {
+	t.Helper()
+	messages := map[string]string{}
+	for _, verdict := range result.Cases {
+		messages[string(verdict.Status)+" "+verdict.Suite+"/"+verdict.Name] = verdict.Message
+	}
+	for _, line := range lines {
+		verdict, text, _ := strings.Cut(line, " | ")
+		if message, found := messages[verdict]; !found || !strings.Contains(message, text) {
+			t.Errorf("%s: missing: %s", how, line)
+		} else {
+			delete(messages, verdict)
+		}
+	}
+	for verdict, message := range messages {
+		t.Errorf("%s: unexpected: %s | %s", how, verdict, message)
+	}
+}
+
+func TestFileNamesStayInsideTheFolderAndApart(t *testing.T) {
+	taken := map[string]bool{}
+	for _, each := range [][2]string{
+		{"models/orders", "models/orders"}, {"models/Orders", "models/Orders_2"}, {"../../etc/x", "_._etc/x"}, {"/abs", "_abs"}, {"a/.hidden", "a_hidden"}, {`c:\x`, "c__x"},
+	} {
+		if got := filepath.ToSlash(fileName(each[0], taken)); got != each[1]+".test.yaml" {
+			t.Errorf("%s is written as %s, want %s", each[0], got, each[1])
+		}
+	}
+}
+
+func TestValuesAreReadBackAsTyped(t *testing.T) {
+	var fields []suite.Field
+	for _, text := range []string{"null", "~", "", "007", "1.10", "2024-03-01 10:00:00", "a, b", "a: b", "<<", " x", "two\nlines", "#", "true", "[1]", "-", "é\u00a0"} {
+		for _, quoted := range []bool{false, true} {
+			fields = append(fields, suite.Field{Name: text, Value: &suite.Node{Kind: suite.Scalar, Text: text, Quoted: quoted}})
+		}
+	}
+	for _, field := range fields {
+		rows := &suite.Node{Kind: suite.List, Items: []*suite.Node{{Kind: suite.Mapping, Fields: []suite.Field{field}}}}
+		files, err := Write([]*suite.Suite{{Name: "s", Tables: []suite.Table{{Name: "t", Data: &suite.Data{Rows: rows}}}}}, ".")
+		must(t, err)
+		root, problems := suite.ParseYAML("s", files[0].Content)
+		must(t, problems.Err())
+		got, want := root.Get("tables").Get("t").Items[0].Get(field.Name), field.Value
+		// Quotes may be added only to what would be a string without them.
+		typed := strings.ContainsAny(want.Text, "0") || want.Text == "true"
+		if got == nil || got.Kind != suite.Scalar || got.Text != want.Text || got.Quoted != want.Quoted && (want.Quoted || typed) {
+			t.Errorf("%+v is read back as %+v from\n%s", want, got, files[0].Content)
+		}
+	}
+}
