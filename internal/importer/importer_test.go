@@ -1,8 +1,10 @@
 package importer
 
 import (
+	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -10,9 +12,10 @@ import (
 
 	"github.com/bqproof/bqproof/generator"
 	"github.com/bqproof/bqproof/generator/suite"
-	"github.com/bqproof/bqproof/internal/engine"
+	"github.com/bqproof/bqproof/internal/dialect"
 	"github.com/bqproof/bqproof/internal/report"
 	"github.com/bqproof/bqproof/internal/runner"
+	"github.com/bqproof/bqproof/internal/syntax"
 )
 
 // TestProjects reads the project in each archive, which is named after its kind. The comment is the PATH, then a line
@@ -63,9 +66,25 @@ func run(t *testing.T, suites []*suite.Suite) *report.Report {
 	output, err := generator.Generate(suites, generator.Options{NoRaise: true, Reach: generator.Warehouse})
 	must(t, err)
 	tables, _ := os.ReadFile("warehouse.sql")
-	result, err := runner.Run(t.Context(), stocked{string(tables), libraries}, output)
+	result, err := runner.Run(t.Context(), stocked{runner.Local{Libraries: libraries}, string(tables)}, output)
 	must(t, err)
 	return result
+}
+
+// stocked is an engine that has tables. It makes them in the script, after its declarations.
+type stocked struct {
+	runner.Local
+	tables string
+}
+
+func (s stocked) Submit(ctx context.Context, sql string) (runner.Reply, error) {
+	root, err := dialect.Parse(sql)
+	if err != nil {
+		return runner.Reply{}, err
+	}
+	statements := root.Child("StatementList").Children
+	at := statements[slices.IndexFunc(statements, func(node *syntax.Node) bool { return node.Kind != "VariableDeclaration" })].Start
+	return s.Local.Submit(ctx, sql[:at]+s.tables+sql[at:])
 }
 
 func expect(t *testing.T, how string, result *report.Report, lines []string) {

@@ -60,13 +60,13 @@ func Lookup(what string, mappings ...*suite.Node) any {
 			if found := mapping.Get(name.String()); found != nil && !strings.Contains(found.Text, "{{") {
 				return ValueOf(found), nil
 			} else if found != nil {
-				return nil, fmt.Errorf("%s(%q) is a template itself", what, name)
+				return nil, fmt.Errorf("%s(%q) is a template itself", what, name.String())
 			}
 		}
 		if fallback := call.Argument(1, "default"); fallback != nil {
 			return fallback, nil
 		}
-		return nil, fmt.Errorf("%s(%q) has no value here", what, name)
+		return nil, fmt.Errorf("%s(%q) has no value here", what, name.String())
 	})
 }
 
