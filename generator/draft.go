@@ -1,0 +1,14 @@
+package generator
+
+import (
+	"github.com/bqproof/bqproof/generator/internal/draft"
+	"github.com/bqproof/bqproof/generator/suite"
+)
+
+// Draft is a suite that has yet to be written.
+type Draft = draft.Draft
+
+// NewDraft drafts the suite at suitePath for a SQL file, with what the project there knows of its tables.
+func NewDraft(sqlPath, suitePath string, options suite.Options) (*Draft, error) {
+	return draft.New(sqlPath, suitePath, options)
+}

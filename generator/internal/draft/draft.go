@@ -1,0 +1,133 @@
+// Package draft writes the first form of a suite for a SQL file.
+//
+// Start at New. A survey of the parse tree finds the tables and columns that the SQL uses. Types come from the project's
+// schemas; where it has none they are guessed, and the guesses are changed until the analyzer accepts the SQL.
+package draft
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bqproof/bqproof/generator/internal/plan"
+	"github.com/bqproof/bqproof/generator/internal/seal"
+	"github.com/bqproof/bqproof/generator/internal/source"
+	"github.com/bqproof/bqproof/generator/suite"
+)
+
+// Draft is a suite for one SQL file. Its expectations are placeholders.
+type Draft struct {
+	// Warnings say why some cases cannot run as they are.
+	Warnings suite.Problems
+
+	path    string
+	options suite.Options
+	session seal.Session
+	// sqlFile is the path from the suite to the SQL, and addsSource is set if the suite lists it under sources.
+	sqlFile    string
+	addsSource bool
+	cases      []*draftCase
+}
+
+// New drafts the suite at suitePath.
+func New(sqlPath, suitePath string, options suite.Options) (*Draft, error) {
+	from, _ := filepath.Abs(filepath.Dir(suitePath))
+	to, _ := filepath.Abs(sqlPath)
+	relative, err := filepath.Rel(from, to)
+	if err != nil {
+		return nil, err
+	}
+	d := &Draft{path: suitePath, options: options, sqlFile: filepath.ToSlash(relative)}
+	name, _, _ := strings.Cut(filepath.Base(sqlPath), ".sql")
+	whole := &draftCase{Draft: d, name: name, survey: newSurvey(nil), runs: "file: " + suite.YAMLString(d.sqlFile)}
+	project, err := d.load(whole)
+	if err != nil {
+		return nil, err
+	}
+	sql := project.Cases[0].Steps[0].SQL
+	file := d.session.Parser.Parse(sql)
+	if file.Err != nil {
+		return nil, suite.Problems{{Pos: file.PosOf(file.Err, 0), Message: file.Err.Error()}}
+	}
+
+	definitions := onlyDefinitions(file)
+	d.addsSource = definitions != nil && !slices.Contains(project.Sources, sql)
+	if d.addsSource {
+		project.Sources = append(project.Sources, sql)
+	}
+	var problems suite.Problems
+	world := d.session.Library(project, &problems).World(seal.Setting{Case: &suite.Case{}})
+	if definitions == nil && len(file.Statements()) > 0 {
+		whole.surveyScript(world, file)
+		d.cases = append(d.cases, whole)
+	}
+	for _, definition := range definitions {
+		if definition.IsRoutine() || definition.Query() != nil {
+			d.cases = append(d.cases, d.definitionCase(world, definition))
+		}
+	}
+	if len(d.cases) == 0 {
+		problems.Addf(sql.Pos, "the file holds no query, script, view or routine to test")
+	}
+	if problems != nil {
+		return nil, problems
+	}
+	for _, c := range d.cases {
+		c.settle()
+	}
+	return d, nil
+}
+
+// onlyDefinitions returns the statements of a file that belongs under sources, and nil for a query or a script.
+func onlyDefinitions(file *source.File) (definitions []*source.Definition) {
+	for _, statement := range file.Statements() {
+		definition := source.Define(file, statement)
+		if definition == nil || !definition.IsRoutine() && source.Has(statement, "is_temp") {
+			return nil
+		}
+		definitions = append(definitions, definition)
+	}
+	return definitions
+}
+
+// Text returns the suite. A case is skipped if it has a verdict among those that pass, since a placeholder proves nothing.
+func (d *Draft) Text(passing []string) string {
+	for _, c := range d.cases {
+		c.skip = slices.Contains(passing, c.name) || slices.Contains(passing, c.name+"[1]")
+	}
+	return d.text(d.cases...)
+}
+
+func (d *Draft) text(cases ...*draftCase) string {
+	text := "# A draft. Make the inputs tell a story, then replace what is expected: by hand, or with `bqproof run --update` and a careful look.\n"
+	if d.addsSource {
+		text += fmt.Sprintf("sources: [{file: %s}]\n", suite.YAMLString(d.sqlFile))
+	}
+	var texts []string
+	for _, c := range cases {
+		texts = append(texts, c.text())
+	}
+	return text + "cases:\n" + strings.Join(texts, "\n")
+}
+
+func (d *Draft) load(c *draftCase) (*suite.Suite, error) {
+	return suite.LoadBytes(d.path, []byte(d.text(c)), d.options)
+}
+
+// plan types a case as it stands, and returns its expectations, or else the first thing that is wrong.
+func (d *Draft) plan(c *draftCase) ([]plan.Expectation, *suite.Problem) {
+	loaded, err := d.load(c)
+	if err != nil {
+		return nil, &suite.Problem{Pos: suite.Pos{File: d.path, Line: 1, Column: 1}, Message: err.Error()}
+	}
+	planner := &plan.Planner{Session: d.session}
+	planner.Suite(loaded)
+	if len(planner.Problems) > 0 {
+		return nil, &planner.Problems[0]
+	}
+	if planner.Units[0].Known != nil && len(planner.Warnings) > 0 {
+		return nil, &planner.Warnings[len(planner.Warnings)-1]
+	}
+	return planner.Verdicts[0].Expectations, nil
+}

@@ -1,0 +1,98 @@
+package draft
+
+import (
+	"math"
+	"slices"
+
+	"github.com/bqproof/bqproof/generator/internal/plan"
+	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/value"
+)
+
+// The bounds of the search for types.
+const (
+	mostAttempts = 600
+	// mostSuspects is how many of the columns nearest to an error are tried.
+	mostSuspects = 4
+)
+
+// A guesser changes guessed types until the analyzer accepts a case. It changes each at most once on the way, and backs out of dead ends.
+type guesser struct {
+	*draftCase
+	attempts int
+	found    []plan.Expectation
+}
+
+// settle finds the case's types, and the columns of its placeholders.
+func (c *draftCase) settle() {
+	expectations, problem := c.plan(c)
+	if problem == nil {
+		c.expectations = expectations
+		return
+	}
+	var free []*column
+	for _, each := range slices.Concat(c.tables, c.parameters.fields, c.arguments) {
+		free = append(free, each.guessed()...)
+	}
+	if g := (&guesser{draftCase: c}); g.mend(*problem, free) {
+		c.expectations = g.found
+	} else {
+		c.Warnings = append(c.Warnings, *problem)
+	}
+}
+
+// mend reports whether other types for the free columns get the case past a problem and all that follow it. If not, it leaves them as they were.
+func (g *guesser) mend(problem suite.Problem, free []*column) bool {
+	free = slices.Clone(free)
+	slices.SortStableFunc(free, func(a, b *column) int { return a.distance(problem.Pos) - b.distance(problem.Pos) })
+	var groups [][]*column
+	for i := range min(len(free), mostSuspects) {
+		groups = append(groups, free[i:i+1])
+	}
+	if len(free) > 1 {
+		// The two sides of a comparison or a difference may have to change together.
+		groups = slices.Insert(groups, 2, free[:2])
+	}
+	for _, group := range groups {
+		rest := slices.DeleteFunc(slices.Clone(free), func(c *column) bool { return slices.Contains(group, c) })
+		for _, t := range []*value.Type{
+			value.Int64Type, value.TimestampType, value.DateType, value.BoolType, value.StringType,
+			value.ArrayOf(value.StringType), value.DatetimeType, value.JSONType, value.GeographyType, value.BytesType,
+		} {
+			if g.try(group, t, problem, rest) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (g *guesser) try(group []*column, t *value.Type, problem suite.Problem, rest []*column) bool {
+	if g.attempts++; g.attempts > mostAttempts {
+		return false
+	}
+	before := make([]*value.Type, len(group))
+	for i, each := range group {
+		before[i], each.guess = each.guess, t
+	}
+	var next *suite.Problem
+	if g.found, next = g.plan(g.draftCase); next == nil || next.Pos != problem.Pos && g.mend(*next, rest) {
+		return true
+	}
+	for i, each := range group {
+		each.guess = before[i]
+	}
+	return false
+}
+
+// distance is how far the nearest mention is from a place. An error is placed where its expression begins, so what follows is nearer.
+func (c *column) distance(pos suite.Pos) int {
+	const lineLength = 200
+	nearest := math.MaxInt32
+	for _, mention := range c.mentions {
+		if after := (mention.Line-pos.Line)*lineLength + mention.Column - pos.Column; mention.File == pos.File {
+			nearest = min(nearest, max(after, -4*after))
+		}
+	}
+	return nearest
+}
