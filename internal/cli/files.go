@@ -15,7 +15,7 @@ import (
 type file struct{ name, content string }
 
 // replaceFiles writes files into a folder and removes others, and can reach nothing outside it.
-// No file takes its place until all are written, and none is ever seen half written.
+// No file takes its place until all are written, and none is ever seen half written. Each keeps its permissions.
 func replaceFiles(folder string, files []file, remove []string) error {
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
@@ -31,6 +31,11 @@ func replaceFiles(folder string, files []file, remove []string) error {
 		defer root.Remove(drafts[i]) //nolint:errcheck // It is gone once it has been renamed.
 		if err := errors.Join(root.MkdirAll(filepath.Dir(each.name), 0o777), root.WriteFile(drafts[i], []byte(each.content), 0o666)); err != nil {
 			return err
+		}
+		if old, err := root.Lstat(each.name); err == nil && old.Mode().IsRegular() {
+			if err := root.Chmod(drafts[i], old.Mode().Perm()); err != nil {
+				return err
+			}
 		}
 	}
 	for i, each := range files {

@@ -168,3 +168,16 @@ func shortened(text string, width int) string {
 	}
 	return string(runes) + "..."
 }
+
+// Patch makes a unified diff fit for a terminal.
+func Patch(unified string, coloured bool) string {
+	var shown strings.Builder
+	for line := range strings.Lines(unified) {
+		line = visibleLines(strings.TrimRight(line, "\r\n"))
+		if c, marked := map[string]colour{"-": red, "+": green, "@": faint}[line[:min(len(line), 1)]]; marked {
+			line = palette(coloured).paint(c, line)
+		}
+		shown.WriteString(line + "\n")
+	}
+	return shown.String()
+}

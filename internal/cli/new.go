@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/bqproof/bqproof/generator"
+	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/report"
+	"github.com/bqproof/bqproof/internal/runner"
+)
+
+type newFlags struct {
+	suiteFlags
+	out string
+}
+
+func newCommand() *cobra.Command {
+	var flags newFlags
+	cmd := &cobra.Command{
+		Use:   "new FILE.sql",
+		Short: "Draft a suite for a SQL file",
+		Long: `New drafts a case for a query or a script, or one for each view and routine that the file defines. A case gives
+each table that the SQL reads, with only the columns that it uses. Their types come from the project's schemas, or are guessed.
+The draft fails until its expectations are filled in, by hand or with run --update. No file is ever overwritten.`,
+		Example: `  bqproof new sql/revenue.sql
+  bqproof new sql/revenue.sql --out cases/finance/revenue.test.yaml
+  bqproof new sql/revenue.sql --out -`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: cobra.FixedCompletions([]string{"sql", "tmpl"}, cobra.ShellCompDirectiveFilterFileExt),
+		RunE:              flags.run,
+	}
+	cmd.Flags().StringVar(&flags.out, "out", "", `write the suite to `+"`FILE`"+`, or with - print it (default NAME.test.yaml in "cases", or else beside the SQL)`)
+	cmd.Flags().Var(parsedFlag{placeholder: "NAME=VALUE", parse: flags.addVar}, "var", "set a template value, as a YAML scalar (repeatable)")
+	return cmd
+}
+
+func (f *newFlags) run(cmd *cobra.Command, args []string) error {
+	if _, err := os.Stat(args[0]); err != nil {
+		return err
+	}
+	path := f.out
+	if path == "" || path == "-" {
+		path = defaultDraftPath(args[0])
+	}
+	draft, err := generator.NewDraft(args[0], path, f.load)
+	if err != nil {
+		return err
+	}
+	text := draft.Text(f.passing(cmd, path, draft.Text(nil)))
+	printProblems(cmd.ErrOrStderr(), draft.Warnings, "warning: the draft cannot run yet: ")
+	if f.out == "-" {
+		_, err := io.WriteString(cmd.OutOrStdout(), text)
+		return err
+	}
+	if err := createFiles(cmd, filepath.Dir(path), []file{{filepath.Base(path), text}}); err != nil {
+		return fmt.Errorf("%w; name another with --out", err)
+	}
+	cmd.PrintErrln("Next: edit its inputs, then bqproof run --update", path)
+	return nil
+}
+
+// defaultDraftPath is where a plain run will find the suite.
+func defaultDraftPath(sqlPath string) string {
+	name, _, _ := strings.Cut(filepath.Base(sqlPath), ".sql")
+	folder := filepath.Dir(sqlPath)
+	if exists(defaultSuiteFolder) && !slices.Contains(strings.Split(filepath.ToSlash(folder), "/"), defaultSuiteFolder) {
+		folder = defaultSuiteFolder
+	}
+	return filepath.Join(folder, name+".test.yaml")
+}
+
+// passing runs a draft, and returns the verdicts that its placeholders happen to satisfy. A draft that cannot run has none.
+func (f *newFlags) passing(cmd *cobra.Command, path, text string) (names []string) {
+	drafted, err := suite.LoadBytes(path, []byte(text), f.load)
+	if err != nil {
+		return nil
+	}
+	suites := []*suite.Suite{drafted}
+	output, err := generator.Generate(suites, generator.Options{NoRaise: true})
+	if err != nil {
+		return nil
+	}
+	libraries, _ := suite.ReadLibraries(suites) // The loader has read them.
+	verdicts, err := runner.Run(cmd.Context(), runner.Local{Libraries: libraries}, output)
+	if err != nil {
+		return nil
+	}
+	for _, verdict := range verdicts.Cases {
+		if verdict.Status == report.Pass {
+			names = append(names, verdict.Name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"cloud.google.com/go/bigquery"
+
+	"github.com/bqproof/bqproof/generator"
+	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/report"
+	"github.com/bqproof/bqproof/internal/value"
+	"github.com/bqproof/bqproof/internal/warehouse"
+)
+
+// addOutlines gives each verdict of a case the graph and the SQL that the page shows.
+func addOutlines(verdicts *report.Report, suites []*suite.Suite) {
+	outlines, converted := generator.Outlines(suites), map[*generator.Outline]*report.Outline{}
+	for i, verdict := range verdicts.Cases {
+		outline := outlines[[2]string{verdict.Suite, verdict.Name}]
+		if outline != nil && converted[outline] == nil {
+			shown := &report.Outline{}
+			for _, box := range outline.Boxes {
+				shown.Boxes = append(shown.Boxes, report.Box(box))
+			}
+			for _, listing := range outline.SQL {
+				shown.SQL = append(shown.SQL, report.Listing(listing))
+			}
+			converted[outline] = shown
+		}
+		verdicts.Cases[i].Outline = converted[outline]
+	}
+}
+
+// historyQuery gives the latest runs of each verdict, the oldest first.
+const historyQuery = `SELECT TO_JSON_STRING(STRUCT(suite, name, UNIX_SECONDS(run_time) AS seconds, status, IFNULL(bad, 0) AS bad)) AS json
+FROM %s
+WHERE run_time >= TIMESTAMP_SUB(CURRENT_TIMESTAMP(), INTERVAL 90 DAY) AND env = @env AND status != 'skip'
+QUALIFY ROW_NUMBER() OVER (PARTITION BY suite, name ORDER BY run_time DESC) <= 200
+ORDER BY run_time`
+
+// addHistory gives each verdict of a check its runs in a history table.
+func addHistory(ctx context.Context, client *warehouse.Client, table string, verdicts *report.Report, suites []*suite.Suite) error {
+	job, err := client.Run(ctx, fmt.Sprintf(historyQuery, value.QuotePath(table)), bigquery.QueryParameter{Name: "env", Value: suites[0].Env})
+	if err != nil {
+		return err
+	}
+	rows, err := job.Strings(ctx, "json")
+	if err != nil {
+		return err
+	}
+	runs := map[[2]string][]report.PastRun{}
+	for _, each := range suites {
+		for _, label := range (&suite.Suite{Checks: each.Checks}).Verdicts() {
+			runs[[2]string{each.Name, label.Name}] = []report.PastRun{}
+		}
+	}
+	for _, text := range rows {
+		var row struct {
+			Suite, Name  string
+			Status       report.Status
+			Seconds, Bad int64
+		}
+		if err := json.Unmarshal([]byte(text), &row); err != nil {
+			return err
+		}
+		if key := [2]string{row.Suite, row.Name}; runs[key] != nil {
+			runs[key] = append(runs[key], report.PastRun{Time: time.Unix(row.Seconds, 0), Status: row.Status, Bad: row.Bad})
+		}
+	}
+	for i, verdict := range verdicts.Cases {
+		verdicts.Cases[i].History = runs[[2]string{verdict.Suite, verdict.Name}]
+	}
+	return nil
+}
