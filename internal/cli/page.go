@@ -7,13 +7,25 @@ import (
 	"time"
 
 	"cloud.google.com/go/bigquery"
+	"github.com/spf13/cobra"
 
 	"github.com/bqproof/bqproof/generator"
 	"github.com/bqproof/bqproof/generator/suite"
 	"github.com/bqproof/bqproof/internal/report"
+	"github.com/bqproof/bqproof/internal/runner"
 	"github.com/bqproof/bqproof/internal/value"
 	"github.com/bqproof/bqproof/internal/warehouse"
 )
+
+// illustrate adds to a report what only the page shows. The verdicts stand even if their history cannot be read.
+func (f *runFlags) illustrate(ctx context.Context, cmd *cobra.Command, backend runner.Backend, suites []*suite.Suite, verdicts *report.Report) {
+	addOutlines(verdicts, suites)
+	if remote, ok := backend.(runner.BigQuery); ok && f.options.History != "" {
+		if err := addHistory(ctx, remote.Client, f.options.History, verdicts, suites); err != nil {
+			cmd.PrintErrln("bqproof: the page lacks the history:", report.Visible(err.Error()))
+		}
+	}
+}
 
 // addOutlines gives each verdict of a case the graph and the SQL that the page shows.
 func addOutlines(verdicts *report.Report, suites []*suite.Suite) {

@@ -34,9 +34,9 @@ func (f *runFlags) updateExpectations(cmd *cobra.Command, arguments []string) er
 			if selected, output, err = flags.generate(arguments, options); err != nil {
 				return nil, nil, err
 			}
-			err = f.onBackend(cmd, selected, func(ctx context.Context, backend runner.Backend) (err error) {
-				verdicts, err = f.execute(ctx, cmd, backend, output)
-				return err
+			err = f.execute(cmd, selected, output, func(_ context.Context, _ runner.Backend, found *report.Report) error {
+				verdicts = found
+				return nil
 			})
 			return output, verdicts, err
 		},
