@@ -2,7 +2,9 @@ package literal
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/bqproof/bqproof/generator/suite"
@@ -47,6 +49,13 @@ func respell(node *suite.Node, t *value.Type) (_ *suite.Node, err error) {
 		return embeddedJSON(node), nil
 	case value.Datetime, value.Timestamp:
 		node.Text, node.Quoted = temporalText(node.Text), false
+	case value.Float64:
+		// The fewest digits that give the same float
+		if f, err := strconv.ParseFloat(node.Text, 64); err == nil && !node.Quoted {
+			shortest, _ := json.Marshal(f) // It is finite.
+			node.Text = string(shortest)
+		}
+		node.Quoted = false
 	case value.String, value.Bytes, value.Geography:
 	default:
 		node.Quoted = false
