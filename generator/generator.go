@@ -76,6 +76,9 @@ type Verdict struct {
 	Expectations []Expectation
 }
 
+// Failed returns the expectation whose rows a failure's message is about, or nil.
+func (v Verdict) Failed(message string) *Expectation { return plan.Failed(v.Expectations, message) }
+
 // Expectation is something written in a suite that a verdict compares rows with.
 type Expectation = plan.Expectation
 

@@ -86,6 +86,8 @@ type Verdict struct {
 	Line int    `json:"line"`
 	// Key is the columns that pair rows in a diff.
 	Key []string `json:"-"`
+	// Typed, if it is set, respells a row by its types, so that a NUMERIC is not shown as the string that the script prints.
+	Typed func(row json.RawMessage) json.RawMessage `json:"-"`
 	// Outline and History are for the page, and may be empty. The examples of a case share their Outline.
 	Outline *Outline  `json:"-"`
 	History []PastRun `json:"-"`

@@ -5,6 +5,7 @@ package runner
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -123,6 +124,14 @@ func runScript(ctx context.Context, backend Backend, script generator.Script, ma
 			return nil, fmt.Errorf("the report has %q where %q is due", verdict.FullName(), fullName(due))
 		}
 		verdict.File, verdict.Line, verdict.Key = due.Pos.File, due.Pos.Line, due.Key
+		if expectation := due.Failed(verdict.Message); expectation != nil {
+			verdict.Typed = func(row json.RawMessage) json.RawMessage {
+				if node, err := expectation.Decode(string(row)); err == nil {
+					return json.RawMessage(node.JSON())
+				}
+				return row
+			}
+		}
 	}
 	if extra := part.Cases[len(script.Due):]; len(extra) > 0 {
 		return nil, fmt.Errorf("the report has %q after all that is due", extra[0].FullName())

@@ -194,15 +194,11 @@ func (p *planner) advance(run *report.Report) {
 
 // mend adds the fix for the expectation at which a verdict failed.
 func (p *planner) mend(f *failure, verdict report.Verdict) error {
-	difference := regexp.MustCompile(`^(\d+ rows? missing|the rows are right)`)
-	at := slices.IndexFunc(f.Expectations, func(e generator.Expectation) bool {
-		rest, opens := strings.CutPrefix(verdict.Message, e.Opening)
-		return opens && difference.MatchString(rest)
-	})
-	if at < 0 {
+	failed := f.Failed(verdict.Message)
+	if failed == nil {
 		return errors.New("what fails is not a comparison with written rows or a written value")
 	}
-	expectation := f.Expectations[at]
+	expectation := *failed
 	if slices.ContainsFunc(f.fixes, func(each fix) bool { return each.opening == expectation.Opening }) {
 		f.fixes = nil
 		return errors.New("it would still fail: the result changes from run to run, or its file cannot hold it exactly")

@@ -3,9 +3,11 @@ package draft
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/bqproof/bqproof/generator/internal/plan"
 	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/sqlerr"
 	"github.com/bqproof/bqproof/internal/value"
 )
 
@@ -21,6 +23,8 @@ type guesser struct {
 	*draftCase
 	attempts int
 	found    []plan.Expectation
+	// left is a problem at which the search ended, since no type can mend it.
+	left *suite.Problem
 }
 
 // settle finds the case's types, and the columns of its placeholders.
@@ -35,14 +39,19 @@ func (c *draftCase) settle() {
 		free = append(free, each.guessed()...)
 	}
 	if g := (&guesser{draftCase: c}); g.mend(*problem, free) {
-		c.expectations = g.found
-	} else {
+		c.expectations, problem = g.found, g.left
+	}
+	if problem != nil {
 		c.Warnings = append(c.Warnings, *problem)
 	}
 }
 
 // mend reports whether other types for the free columns get the case past a problem and all that follow it. If not, it leaves them as they were.
 func (g *guesser) mend(problem suite.Problem, free []*column) bool {
+	if strings.HasPrefix(problem.Message, "Function not found") || strings.Contains(problem.Message, sqlerr.UnsupportedPrefix) {
+		g.left = &problem
+		return true
+	}
 	free = slices.Clone(free)
 	slices.SortStableFunc(free, func(a, b *column) int { return a.distance(problem.Pos) - b.distance(problem.Pos) })
 	var groups [][]*column

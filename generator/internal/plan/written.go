@@ -1,6 +1,10 @@
 package plan
 
 import (
+	"regexp"
+	"strings"
+	"sync"
+
 	"github.com/bqproof/bqproof/generator/internal/literal"
 	"github.com/bqproof/bqproof/generator/suite"
 	"github.com/bqproof/bqproof/internal/value"
@@ -31,6 +35,18 @@ type Expectation struct {
 
 // Decode turns a row of the report into what a suite would hold for it.
 func (e Expectation) Decode(row string) (*suite.Node, error) { return literal.Decode(row, e.row) }
+
+var rowsDiffer = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\d+ rows? missing|the rows are right)`) })
+
+// Failed returns the expectation whose rows a failure's message is about, or nil.
+func Failed(expectations []Expectation, message string) *Expectation {
+	for _, e := range expectations {
+		if rest, opens := strings.CutPrefix(message, e.Opening); opens && rowsDiffer().MatchString(rest) {
+			return &e
+		}
+	}
+	return nil
+}
 
 // Columns returns the columns of the rows that are compared.
 func Columns(e Expectation) []value.Field { return e.row.Fields }
