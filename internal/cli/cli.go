@@ -53,7 +53,11 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) (status int)
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	err := root.Execute()
+	return explainError(stderr, root.Execute())
+}
+
+// explainError prints what a command's error, which may be nil, has to say, and returns its exit status.
+func explainError(stderr io.Writer, err error) (status int) {
 	if err == nil {
 		return exitGreen
 	}
@@ -81,7 +85,9 @@ Exit status:
   1  a case or check failed
   2  bad usage or a bad suite; nothing ran
   3  no verdict: the backend failed, nothing ran, or something is unsupported`,
-		Example: `  bqproof run cases
+		Example: `  bqproof init
+  bqproof new sql/revenue.sql
+  bqproof run cases
   bqproof gen cases | bq query`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -89,6 +95,8 @@ Exit status:
 	root.SetFlagErrorFunc(explainFlagError)
 	root.AddCommand(runCommand(), genCommand(), queryCommand(), serveCommand(), deployCommand(), callCommand(), schemaCommand(), captureCommand(), importCommand(), workerCommand(), versionCommand())
 	root.AddCommand(mutateCommand())
+	root.AddCommand(initCommand(), newCommand(), jsonSchemaCommand())
+	addCompletions(root)
 	return root
 }
 

@@ -51,10 +51,7 @@ func completeFlag(flag *pflag.Flag, paths []string) (words []string, _ cobra.She
 }
 
 func knownTags(paths []string) (tags []string) {
-	if len(paths) == 0 {
-		paths = []string{defaultSuiteFolder}
-	}
-	suites, _ := suite.Load(paths, suite.Options{}) // What can be read will do.
+	suites, _ := new(suiteFlags).read(paths) // What can be read will do.
 	for _, each := range suites {
 		for _, label := range each.Verdicts() {
 			tags = append(tags, label.Tags...)

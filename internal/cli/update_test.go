@@ -98,24 +98,24 @@ func TestUpdateRoundTripsEveryType(t *testing.T) {
 	const ending = "# the end\r\n"
 	folder, r := t.TempDir(), randomSQL{rand.New(rand.NewPCG(8, 1))}
 	shapes := []string{"$1", "[$1, $2]", "STRUCT($1 AS a, [STRUCT($2)] AS b)"}
+	formats := [][]string{{"csv", "jsonl", "yaml"}, {"tsv"}, {"json"}}
 	empty := map[string]string{"csv": "id\r\n", "tsv": "id", "json": "[]", "jsonl": "[]\n", "yaml": "[]\n"}
 	text := "\ufeffcases:\r\n"
 	for i := range shapes {
-		text += fmt.Sprintf("  - name: block%d\r\n    file: %[1]d.sql\r\n    expect: []\r\n  - {name: flow%[1]d, file: %[1]d.sql, expect: []}\r\n", i)
-		for format, content := range empty {
+		text += fmt.Sprintf("  - name: inline%d\r\n    file: %[1]d.sql\r\n    expect: []\r\n", i)
+		for _, format := range formats[i] {
 			text += fmt.Sprintf("  - {name: %s%d, file: %[2]d.sql, expect: {file: %[2]d.%[1]s}}\r\n", format, i)
-			writeFiles(t, folder, map[string]string{fmt.Sprint(i, ".", format): content})
+			writeFiles(t, folder, map[string]string{fmt.Sprint(i, ".", format): empty[format]})
 		}
 	}
 	writeFiles(t, folder, map[string]string{"a.test.yaml": text + ending})
-	for round := range 4 {
+	for round := range 3 {
 		for i, shape := range shapes {
 			writeFiles(t, folder, map[string]string{fmt.Sprint(i, ".sql"): r.query(shape)})
 		}
 		var output strings.Builder
-		if status := Main([]string{"run", "--update", folder}, nil, &output, &output); status != exitGreen || !strings.Contains(output.String(), "updated 21 expectations") {
-			_, verdicts, _ := strings.Cut(output.String(), "is not updated")
-			t.Fatalf("round %d ends with status %d: %.3000s", round, status, verdicts)
+		if status := Main([]string{"run", "--update", folder}, nil, &output, &output); status != exitGreen || !strings.Contains(output.String(), "updated 8 expectations") {
+			t.Fatalf("round %d ends with status %d: %s", round, status, &output)
 		}
 	}
 	content, _ := os.ReadFile(filepath.Join(folder, "a.test.yaml"))

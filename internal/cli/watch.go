@@ -92,9 +92,7 @@ func (w *watcher) learn(paths []string) {
 
 // watchSuites runs the suites, and then those that each save affects, until it is interrupted.
 func (f *runFlags) watchSuites(cmd *cobra.Command, paths []string) error {
-	if len(paths) == 0 {
-		paths = []string{defaultSuiteFolder}
-	}
+	paths = f.orDefault(paths)
 	for _, path := range paths {
 		if _, err := os.Stat(path); err != nil {
 			return err

@@ -137,6 +137,25 @@ func (s *survey) resolve(path *syntax.Node) (found *column) {
 	return found
 }
 
+// columnOf is resolve for any expression that hands on a column, or a part of one.
+func (s *survey) columnOf(node *syntax.Node) *column {
+	switch node.Kind {
+	case "PathExpression":
+		return s.resolve(node)
+	case "ArrayElement":
+		return s.columnOf(node.Children[0])
+	case "DotIdentifier":
+		if record := s.columnOf(node.Children[0]); record != nil {
+			return record.field(node.Children[1].Detail, true)
+		}
+	case "ExpressionSubquery":
+		if list := node.Child("Query").Child("Select").Child("SelectList"); list != nil && len(list.Children) == 1 {
+			return s.columnOf(list.Children[0].Children[0])
+		}
+	}
+	return nil
+}
+
 // find prefers an item that is known to have the column to the first that might.
 func find(items []item, name string, mayGuess bool) *column {
 	for _, guessing := range []bool{false, mayGuess} {

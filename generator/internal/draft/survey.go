@@ -42,7 +42,7 @@ func (s *survey) sql(file *source.File, root *syntax.Node) {
 	var paths []*syntax.Node
 	root.Walk(func(node *syntax.Node) bool {
 		s.note(file, node, node != root)
-		if node.Kind == "PathExpression" && isColumnPath(node) {
+		if node.Kind == "DotIdentifier" || node.Kind == "PathExpression" && isColumnPath(node) {
 			paths = append(paths, node)
 		}
 		return node.Kind != "OptionsList"
@@ -59,7 +59,7 @@ func (s *survey) sql(file *source.File, root *syntax.Node) {
 	// A name with its table's alias says where the same name without one belongs.
 	slices.SortStableFunc(paths, func(a, b *syntax.Node) int { return min(len(b.Children), 2) - min(len(a.Children), 2) })
 	for _, path := range paths {
-		s.resolve(path).mention(file, path)
+		s.columnOf(path).mention(file, path)
 	}
 }
 
@@ -193,7 +193,10 @@ func (c *column) mention(file *source.File, node *syntax.Node) {
 		c.wanted = "false"
 	case slices.Contains([]string{"=", ">=", "<=", "IN", "BETWEEN"}, parent.Detail) && parent.Children[0] == node && enclosing(node, "WhereClause", "OnClause") != nil:
 		if text, t := firstLiteral(file, parent); t != nil && c.wanted == "" {
-			guess(t)
+			// A string may stand for a date or a time, but for no number.
+			if guess(t); t == value.StringType && (c.guess == value.Int64Type || c.guess == value.NumericType) {
+				c.guess = t
+			}
 			c.wanted = text
 		}
 	}
