@@ -29,6 +29,7 @@ type guesser struct {
 
 // settle finds the case's types, and the columns of its placeholders.
 func (c *draftCase) settle() {
+	defer c.settleTimeParameters()
 	expectations, problem := c.plan(c)
 	if problem == nil {
 		c.expectations = expectations
@@ -43,6 +44,20 @@ func (c *draftCase) settle() {
 	}
 	if problem != nil {
 		c.Warnings = append(c.Warnings, *problem)
+	}
+}
+
+// settleTimeParameters finds the parameters that stand for a date or a time. The analyzer takes any string for those.
+func (c *draftCase) settleTimeParameters() {
+	for _, parameter := range c.parameters.fields {
+		accepts := func(t *value.Type) bool {
+			parameter.guess = t
+			_, problem := c.plan(c)
+			return problem == nil
+		}
+		if parameter.guess == value.StringType && (accepts(value.Int64Type) || !accepts(value.TimestampType) && !accepts(value.DateType)) {
+			parameter.guess = value.StringType
+		}
 	}
 }
 

@@ -21,6 +21,8 @@ type item struct {
 	// unnested is set for an array.
 	unnested bool
 	relation func() relation
+	// span is where it is written. It cannot see itself.
+	span syntax.Span
 }
 
 // items lists what a node of a FROM clause, or a whole Select or DML statement, brings into scope.
@@ -30,9 +32,9 @@ func (s *survey) items(node *syntax.Node) (items []item) {
 	}
 	switch node.Kind {
 	case "TablePathExpression", "TableSubquery", "TVF":
-		items = []item{{source.AliasOf(node), node.Child("UnnestExpression") != nil, func() relation { return s.read(node) }}}
+		items = []item{{source.AliasOf(node), node.Child("UnnestExpression") != nil, func() relation { return s.read(node) }, node.Span}}
 		if offset := node.Child("WithOffset"); offset != nil {
-			items = append(items, item{strings.Join(append(offset.Child("Alias").Path(), "offset")[:1], ""), true, func() relation { return s.query(nil) }})
+			items = append(items, item{strings.Join(append(offset.Child("Alias").Path(), "offset")[:1], ""), true, func() relation { return s.query(nil) }, node.Span})
 		}
 		return items
 	case "Select", "FromQuery", "FromClause", "Join", "ParenthesizedJoin", "UpdateStatement", "DeleteStatement", "MergeStatement":
@@ -98,6 +100,9 @@ func (s *survey) scopes(path *syntax.Node) (scopes [][]item) {
 				scopes = append(scopes, s.items(node))
 			}
 		}
+	}
+	for i, items := range scopes {
+		scopes[i] = slices.DeleteFunc(items, func(each item) bool { return each.span.Start <= path.Start && path.Start < each.span.End })
 	}
 	return scopes
 }
