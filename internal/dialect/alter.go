@@ -74,7 +74,7 @@ func (c *converter) alter(alter *ir.AlterTable, node gs.ResolvedAlterActionNode)
 }
 
 func (c *converter) movableColumn(node gs.ResolvedNode, table *ir.Table, name string) int {
-	if strings.EqualFold(name, table.PartitionColumn) || slices.ContainsFunc(table.ClusterBy, func(key string) bool { return strings.EqualFold(name, key) }) {
+	if strings.EqualFold(name, table.PartitionColumn) || columnIsIn(table.ClusterBy, name) {
 		c.refuse(node, "Cannot drop or rename column %s, which partitions or clusters the table", name)
 	}
 	return columnIndex(table, name)
@@ -102,6 +102,8 @@ func (c *converter) alterColumn(column *ir.TableColumn, node gs.ResolvedNode) {
 	constraints := *cmp.Or(column.Constraints, &ir.Constraints{})
 	switch node := node.(type) {
 	case *gs.ResolvedAlterColumnOptionsAction:
+		constraints.Rounding = c.roundingMode(must(node.OptionList()), "rounding_mode", constraints.Rounding)
+		column.Constraints = nonEmpty(constraints)
 	case *gs.ResolvedAlterColumnSetDefaultAction:
 		column.Default = must(must(node.DefaultValue()).Sql())
 	case *gs.ResolvedAlterColumnDropDefaultAction:
@@ -113,6 +115,7 @@ func (c *converter) alterColumn(column *ir.TableColumn, node gs.ResolvedNode) {
 		column.Type = c.typeOf(must(node.UpdatedType()))
 		updated := *cmp.Or(c.annotations(must(node.UpdatedAnnotations()), column.Type), typeParameters(must(node.UpdatedTypeParameters())), &ir.Constraints{})
 		updated.NotNull, updated.Collation = constraints.NotNull, cmp.Or(updated.Collation, constraints.Collation)
+		updated.Rounding = cmp.Or(updated.Rounding, constraints.Rounding)
 		column.Constraints = nonEmpty(updated)
 	default:
 		c.unknown(node)

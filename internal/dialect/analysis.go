@@ -34,6 +34,7 @@ type analysis struct {
 	description          Description
 	sawEpoch, unfolded   bool   // see misfolded
 	anyFormat            bool   // see uncheckedFormat
+	ownPivot             bool   // see havingInPivot
 	ingestionTime        string // the PARTITION BY of a table that is partitioned by it
 
 	seriesCalls map[string]seriesCall // by the name that the analyzer sees
@@ -129,13 +130,16 @@ func (a *analysis) folds() bool {
 
 func (a *analysis) options() *gs.AnalyzerOptions {
 	positional := a.positional && len(a.scope.Positional) > 0
-	if !a.parameters && !positional && a.systemVariables == nil && a.target == nil && a.folds() {
+	if !a.parameters && !positional && a.systemVariables == nil && a.target == nil && a.folds() && !a.ownPivot {
 		return plainOptions()
 	}
 	options := newOptions(language())
 	check(options.SetFoldLiteralCast(a.folds()))
 	// Unfolded and dropped, CAST(0.5 AS FLOAT64) would leave a literal that can still become a NUMERIC.
 	check(options.SetPreserveUnnecessaryCast(!a.folds()))
+	if a.ownPivot {
+		check(options.DisableRewrite(gs.ResolvedASTRewriteRewritePivot))
+	}
 	if positional {
 		check(options.SetParameterMode(gs.ParameterModeParameterPositional))
 		for _, t := range a.scope.Positional {
@@ -184,6 +188,8 @@ func resolve[T any](a *analysis, entry entryPoint, convert func(*converter, gs.R
 			a.rows = false
 		case err != nil && !a.anyFormat && strings.Contains(err.Error(), unprintableType):
 			a.anyFormat = true
+		case err != nil && !a.ownPivot && strings.Contains(err.Error(), havingInPivot):
+			a.ownPivot = true
 		case err != nil:
 			panic(failure{err})
 		case a.misfolded():

@@ -18,16 +18,17 @@ var documentedText string
 var documentedNames = sync.OnceValue(func() []string { return strings.Fields(documentedText) })
 
 // isDocumented reports whether BigQuery has a function of that lower-case name.
+// It lets through the analyzer's two aliases of LOWER and UPPER.
 func isDocumented(name string) bool {
 	_, found := slices.BinarySearch(documentedNames(), name)
-	return found || needsService(name)
+	return found || name == "lcase" || name == "ucase" || needsService(name)
 }
 
 // needsService reports whether name is of a function or table function that works on more than its arguments.
 func needsService(name string) bool {
 	family, _, dotted := strings.Cut(name, ".")
 	return dotted && slices.Contains([]string{"ai", "ml", "obj", "vector_index"}, family) ||
-		slices.Contains([]string{"appends", "changes", "external_object_transform", "external_query", "vector_search"}, name)
+		slices.Contains([]string{"agg", "appends", "changes", "external_object_transform", "external_query", "graph_expand", "vector_search"}, name)
 }
 
 // declarations are the signatures of the scalar and window functions that only BigQuery has.

@@ -50,9 +50,24 @@ func notNullLast(declaration string) string {
 }
 
 // Declaration spells a column's type and constraints, without its name and DEFAULT.
-func Declaration(column ir.TableColumn) string { return declaration(column.Type, column.Constraints) }
+func Declaration(column ir.TableColumn) string { return DeclarationWithDefault(column, "") }
+
+// DeclarationWithDefault is Declaration with a DEFAULT, unless sql is empty.
+func DeclarationWithDefault(column ir.TableColumn, sql string) string {
+	text := DataType(column)
+	if sql != "" {
+		text += " DEFAULT " + sql
+	}
+	return text + attributes(column.Constraints)
+}
 
 func declaration(t *value.Type, c *ir.Constraints) string {
+	return Declaration(ir.TableColumn{Type: t, Constraints: c})
+}
+
+// DataType spells the part of a column's declaration that comes before its DEFAULT.
+func DataType(column ir.TableColumn) string {
+	t, c := column.Type, column.Constraints
 	if c == nil {
 		return t.String()
 	}
@@ -78,8 +93,15 @@ func declaration(t *value.Type, c *ir.Constraints) string {
 	if c.Collation != "" {
 		text += " COLLATE " + value.QuoteString(c.Collation)
 	}
-	if c.NotNull {
+	return text
+}
+
+func attributes(c *ir.Constraints) (text string) {
+	if c != nil && c.NotNull {
 		text += " NOT NULL"
+	}
+	if c != nil && c.Rounding != "" {
+		text += " OPTIONS(rounding_mode=" + value.QuoteString(c.Rounding) + ")"
 	}
 	return text
 }
@@ -94,7 +116,7 @@ func childConstraints(c *ir.Constraints, index int) *ir.Constraints {
 // nonEmpty returns nil for constraints that add nothing.
 func nonEmpty(c ir.Constraints) *ir.Constraints {
 	if !slices.ContainsFunc(c.Children, func(child *ir.Constraints) bool { return child != nil }) {
-		if c.Children = nil; !c.NotNull && c.MaxLength == 0 && c.Precision == 0 && c.Collation == "" {
+		if c.Children = nil; !c.NotNull && c.MaxLength == 0 && c.Precision == 0 && c.Collation == "" && c.Rounding == "" {
 			return nil
 		}
 	}
@@ -123,15 +145,26 @@ func (c *converter) annotations(node *gs.ResolvedColumnAnnotations, t *value.Typ
 	}
 	constraints := *cmp.Or(typeParameters(must(node.TypeParameters())), &ir.Constraints{})
 	constraints.NotNull, constraints.Collation = must(node.NotNull()), c.collationLiteral(must(node.CollationName()))
-	if _, ok := c.option(must(node.OptionList()), "rounding_mode"); ok {
-		c.unsupported(node, "the rounding_mode option")
-	}
+	constraints.Rounding = c.roundingMode(must(node.OptionList()), "rounding_mode", "")
 	types := childTypes(t)
 	constraints.Children = make([]*ir.Constraints, len(types))
 	for i, child := range must(node.ChildList()) {
 		constraints.Children[i] = c.annotations(child, types[i])
 	}
 	return nonEmpty(constraints)
+}
+
+// roundingMode returns the mode that an option sets, or else the one from before.
+func (c *converter) roundingMode(options []*gs.ResolvedOption, name, before string) string {
+	switch mode, ok := c.option(options, name); {
+	case !ok:
+		return before
+	case mode.Kind() == value.String && (mode.Str() == ir.RoundHalfAway || mode.Str() == ir.RoundHalfEven):
+		return mode.Str()
+	case !mode.IsNull():
+		c.refuse(options[0], "The option %s must be %q or %q", name, ir.RoundHalfAway, ir.RoundHalfEven)
+	}
+	return ""
 }
 
 func (c *converter) collationLiteral(node gs.ResolvedExprNode) string {
@@ -168,26 +201,36 @@ func decodeParameters(parameters message) *ir.Constraints {
 	return nonEmpty(constraints)
 }
 
-// finishColumn checks that a table can store a column, and gives it the table's collation.
+// finishColumn checks that a table can store a column, and gives it the table's collation and rounding mode.
 func (c *converter) finishColumn(node gs.ResolvedNode, table *ir.Table, column *ir.TableColumn) {
 	for _, prefix := range [...]string{"_TABLE_", "_FILE_", "_PARTITION", "_ROW_TIMESTAMP", "__ROOT__", "_COLIDENTIFIER"} {
 		if strings.HasPrefix(strings.ToUpper(column.Name), prefix) {
 			c.refuse(node, "Invalid field name %q. Field names are not allowed to start with the (case-insensitive) prefix %s", column.Name, prefix)
 		}
 	}
-	if table.Collation != "" {
-		column.Constraints = withCollation(column.Type, column.Constraints, table.Collation)
+	column.Constraints = withDefaults(column.Type, column.Constraints, table.Collation, table.Rounding)
+	if column.Constraints != nil && column.Constraints.Collation != "" && columnIsIn(table.ClusterBy, column.Name) {
+		c.refuse(node, "CLUSTER BY STRING column %s with collation %s isn't supported", column.Name, column.Constraints.Collation)
 	}
 }
 
-func withCollation(t *value.Type, c *ir.Constraints, name string) *ir.Constraints {
+func columnIsIn(names []string, column string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, column) })
+}
+
+// withDefaults hands a collation and a rounding mode down to the strings and decimals that have none.
+func withDefaults(t *value.Type, c *ir.Constraints, collation, rounding string) *ir.Constraints {
 	constraints := *cmp.Or(c, &ir.Constraints{})
-	if t.Kind == value.String {
-		constraints.Collation = cmp.Or(constraints.Collation, name)
+	rounding = cmp.Or(constraints.Rounding, rounding)
+	switch t.Kind {
+	case value.String:
+		constraints.Collation = cmp.Or(constraints.Collation, collation)
+	case value.Numeric, value.BigNumeric:
+		constraints.Rounding = rounding
 	}
 	constraints.Children = nil
 	for i, child := range childTypes(t) {
-		constraints.Children = append(constraints.Children, withCollation(child, childConstraints(c, i), name))
+		constraints.Children = append(constraints.Children, withDefaults(child, childConstraints(c, i), collation, rounding))
 	}
 	return nonEmpty(constraints)
 }

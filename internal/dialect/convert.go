@@ -1,12 +1,14 @@
 package dialect
 
 import (
+	"cmp"
 	"errors"
 	"strconv"
 	"strings"
 
 	gs "github.com/goccy/go-googlesql"
 
+	"github.com/bqproof/bqproof/internal/collation"
 	"github.com/bqproof/bqproof/internal/ir"
 	"github.com/bqproof/bqproof/internal/sqlerr"
 	"github.com/bqproof/bqproof/internal/syntax"
@@ -16,19 +18,23 @@ import (
 // converter copies one resolved tree into ir. Each getter is a call into the analyzer, so it asks for each fact once.
 type converter struct {
 	*analysis
-	output     *gs.AnalyzerOutput
-	seenTypes  map[uint64]*value.Type
-	columnByID map[int]ir.Column
-	lastID     int
-	ctes       map[string]*ir.CTE
-	filters    partitionFilters
-	written    map[int]int // the index, in the target of DML, of each column ID
+	output      *gs.AnalyzerOutput
+	seenTypes   map[uint64]*value.Type
+	columnByID  map[int]ir.Column
+	lastID      int
+	ctes        map[string]*ir.CTE
+	filters     partitionFilters
+	correlation correlation
+	readsTable  map[*ir.CTE]bool
+	written     map[int]int // the index, in the target of DML, of each column ID
 
-	routine   *ir.Routine   // whose body this is
-	arguments []*value.Type // of that routine
-	stored    bool          // in the body of a routine or view
-	top       uint64        // the scan that may be WITH RECURSIVE
-	limit     bool          // in a LIMIT or OFFSET
+	routine       *ir.Routine   // whose body this is
+	arguments     []*value.Type // of that routine
+	stored        bool          // in the body of a routine or view
+	top           uint64        // the scan that may be WITH RECURSIVE
+	limit         bool          // in a LIMIT or OFFSET
+	inMergeClause bool
+	inRecursive   bool // in a CTE of WITH RECURSIVE
 }
 
 func newConverter(a *analysis, output *gs.AnalyzerOutput) *converter {
@@ -169,7 +175,9 @@ func (c *converter) columnList(columns []*gs.ResolvedColumn) []ir.Column {
 }
 
 func (c *converter) referenced(reference *gs.ResolvedColumnRef) ir.Column {
-	return c.column(must(reference.Column()))
+	column := c.column(must(reference.Column()))
+	c.correlation.readColumn(column)
+	return column
 }
 
 func (c *converter) newColumn(name string, t *value.Type) ir.Column {
@@ -184,18 +192,26 @@ func (c *converter) computed(node *gs.ResolvedComputedColumn) ir.Computed {
 }
 
 // collationName reads the collation that an operation compares by.
-func (c *converter) collationName(node gs.ResolvedNode, collation *gs.ResolvedCollation) string {
-	if collation == nil {
+func collationName(resolved *gs.ResolvedCollation) string {
+	if resolved == nil {
 		return ""
 	}
-	if must(collation.NumChildren()) > 0 {
-		c.unsupported(node, "comparing a STRUCT or ARRAY that has a collation")
+	var items []string
+	for i := range must(resolved.NumChildren()) {
+		items = append(items, collationName(must(resolved.Child(int32(i)))))
 	}
-	return must(collation.CollationName())
+	return cmp.Or(collation.OfItems(items...), must(resolved.CollationName()))
+}
+
+// declaredCollation is collationName for the constraints of a column.
+func declaredCollation(c *ir.Constraints) string {
+	if c == nil {
+		return ""
+	}
+	return cmp.Or(collation.OfItems(each(c.Children, declaredCollation)...), c.Collation)
 }
 
 type collatedNode interface {
-	gs.ResolvedNode
 	CollationList() ([]*gs.ResolvedCollation, error)
 }
 
@@ -203,7 +219,7 @@ func (c *converter) collations(node collatedNode) []string {
 	if !c.collation {
 		return nil
 	}
-	return each(must(node.CollationList()), func(collation *gs.ResolvedCollation) string { return c.collationName(node, collation) })
+	return each(must(node.CollationList()), collationName)
 }
 
 // columnCollation returns the collations within a column's type, or nil.

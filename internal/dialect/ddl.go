@@ -1,6 +1,8 @@
 package dialect
 
 import (
+	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -70,8 +72,7 @@ func (c *converter) definition(node gs.ResolvedNode) ir.Statement {
 		return c.createTableAs(node)
 	case *gs.ResolvedCreateSnapshotTableStmt:
 		statement := newCreateTable(node)
-		c.copyTable(statement, must(node.CloneFrom()))
-		statement.Table.Snapshot = true
+		statement.Table.Base, statement.Table.Snapshot = c.copyTable(statement, must(node.CloneFrom())).Name, true
 		return statement
 	case *gs.ResolvedCreateViewStmt:
 		return c.createView(node.ResolvedCreateViewBase)
@@ -84,6 +85,11 @@ func (c *converter) definition(node gs.ResolvedNode) ir.Statement {
 	case *gs.ResolvedCreateSchemaStmt:
 		if must(node.CollationName()) != nil {
 			c.unsupported(node, "DEFAULT COLLATE on a dataset")
+		}
+		for _, name := range [...]string{"default_rounding_mode", "is_case_insensitive"} {
+			if v, _ := c.option(must(node.OptionList()), name); v.Kind() == value.Bool && v.Bool() || v.Kind() == value.String && v.Str() != ir.RoundHalfAway {
+				c.unsupported(node, "the option "+name+" on a dataset")
+			}
 		}
 		return &ir.CreateSchema{Name: strings.Join(must(node.NamePath()), "."), Mode: createMode(node)}
 	case *gs.ResolvedAlterTableStmt:
@@ -138,7 +144,7 @@ func (c *converter) createTable(node *gs.ResolvedCreateTableStmt) ir.Statement {
 	case like != nil:
 		copyDescription(table, c.tableAt[address(like)])
 	case clone != nil:
-		c.copyTable(statement, clone)
+		table.Base = c.copyTable(statement, clone).Name
 	case copied != nil:
 		c.copyTable(statement, copied)
 	default:
@@ -178,11 +184,12 @@ func (c *converter) storedColumns(node gs.ResolvedNode, query ir.Query) []ir.Tab
 
 func copyDescription(table, source *ir.Table) {
 	table.Columns, table.Collation, table.ClusterBy = slices.Clone(source.Columns), source.Collation, source.ClusterBy
-	table.IngestionUnit = source.IngestionUnit
+	table.IngestionUnit, table.PartitionBy, table.Options, table.Rounding = source.IngestionUnit, source.PartitionBy, source.Options, source.Rounding
 	table.PartitionColumn, table.RequirePartitionFilter = source.PartitionColumn, source.RequirePartitionFilter
 }
 
-func (c *converter) copyTable(statement *ir.CreateTable, node gs.ResolvedScanNode) {
+// copyTable returns the table that is copied.
+func (c *converter) copyTable(statement *ir.CreateTable, node gs.ResolvedScanNode) *ir.Table {
 	source, ok := node.(*gs.ResolvedTableScan)
 	if !ok {
 		c.refuse(node, "COPY and CLONE do not support WHERE")
@@ -198,6 +205,7 @@ func (c *converter) copyTable(statement *ir.CreateTable, node gs.ResolvedScanNod
 		}
 	}
 	statement.Query = &ir.Query{Scan: scan, Columns: scan.Columns}
+	return scan.Table
 }
 
 type tableNode interface {
@@ -217,32 +225,46 @@ func (c *converter) finishTable(table *ir.Table, node tableNode) {
 	if name := c.collationLiteral(must(node.CollationName())); name != "" {
 		table.Collation = name
 	}
-	for i := range table.Columns {
-		if column := &table.Columns[i]; !column.Pseudo {
-			c.finishColumn(node, table, column)
-		}
-	}
 	if keys := must(node.PartitionByList()); len(keys) > 1 {
 		c.refuse(node, "Only a single PARTITION BY expression is supported")
 	} else if len(keys) == 1 {
 		table.PartitionColumn = c.keyColumn(keys[0])
+		table.PartitionBy = cmp.Or(c.span(keys[0]).In(c.text), table.PartitionColumn)
 	}
 	if keys := must(node.ClusterByList()); len(keys) > 0 {
 		table.ClusterBy = each(keys, c.keyColumn)
 	}
 	if c.ingestionTime != "" {
-		table.PartitionColumn = "_PARTITIONTIME"
+		_, expression, _ := strings.Cut(c.ingestionTime, "BY")
+		table.PartitionColumn, table.PartitionBy = "_PARTITIONTIME", strings.TrimSpace(expression)
 		table.Columns = append(table.Columns, ir.TableColumn{Name: "_PARTITIONTIME", Type: value.TimestampType, Pseudo: true})
 		if table.IngestionUnit = finerOrCoarserThanDays().FindString(c.ingestionTime); table.IngestionUnit == "" {
 			table.Columns = append(table.Columns, ir.TableColumn{Name: "_PARTITIONDATE", Type: value.DateType, Pseudo: true})
 		}
 	}
 	c.setTableOptions(table, must(node.OptionList()))
+	for i := range table.Columns {
+		if column := &table.Columns[i]; !column.Pseudo {
+			c.finishColumn(node, table, column)
+		}
+	}
 }
 
 var finerOrCoarserThanDays = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(HOUR|MONTH|YEAR)\b`) })
 
 func (c *converter) setTableOptions(table *ir.Table, options []*gs.ResolvedOption) {
+	kept := make(map[string]string, len(options))
+	maps.Copy(kept, table.Options)
+	for _, option := range options {
+		name, sql := strings.ToLower(must(option.Name())), c.span(must(option.Value())).In(c.text)
+		if kept[name] = sql; sql == "" || strings.EqualFold(sql, "NULL") {
+			delete(kept, name)
+		}
+	}
+	if table.Options = nil; len(kept) > 0 {
+		table.Options = kept
+	}
+	table.Rounding = c.roundingMode(options, "default_rounding_mode", table.Rounding)
 	if required, ok := c.option(options, "require_partition_filter"); ok {
 		table.RequirePartitionFilter = required.Kind() == value.Bool && required.Bool() && table.PartitionColumn != ""
 	}
@@ -277,6 +299,7 @@ func (c *converter) createView(node *gs.ResolvedCreateViewBase) *ir.CreateTable 
 	query := c.result(scan, outputs, must(node.IsValueTable()))
 	view := statement.Table
 	view.View, view.Columns = must(node.Sql()), c.storedColumns(node, query)
+	c.setTableOptions(view, must(node.OptionList()))
 	if !must(node.IsValueTable()) {
 		for i, output := range outputs {
 			view.Columns[i].Constraints = c.columnCollation(must(output.Column()))

@@ -114,13 +114,13 @@ func (c *converter) subquery(node *gs.ResolvedSubqueryExpr, typed ir.Typed) ir.E
 	case gs.ResolvedSubqueryExprEnums_SubqueryTypeIn:
 		subquery.Kind, subquery.In = ir.InSubquery, c.expr(must(node.InExpr()))
 		if c.collation {
-			subquery.Collation = c.collationName(node, must(node.InCollation()))
+			subquery.Collation = collationName(must(node.InCollation()))
 		}
 	default:
 		c.refuse(node, "LIKE ANY and LIKE ALL do not support a subquery")
 	}
-	subquery.Query = c.scan(must(node.Subquery()))
 	subquery.Correlated = each(must(node.ParameterList()), c.referenced)
+	subquery.Query = c.subqueryScan(node, subquery)
 	return subquery
 }
 
@@ -204,8 +204,10 @@ func nullHandling(node *gs.ResolvedNonScalarFunctionCallBase) ir.NullHandling {
 }
 
 func (c *converter) aggregate(computed gs.ResolvedComputedColumnBaseNode) ir.AggregateCall {
-	node := must(computed.Expr()).(*gs.ResolvedAggregateFunctionCall)
-	column := c.column(must(computed.Column()))
+	return c.aggregateCall(must(computed.Expr()).(*gs.ResolvedAggregateFunctionCall), c.column(must(computed.Column())))
+}
+
+func (c *converter) aggregateCall(node *gs.ResolvedAggregateFunctionCall, column ir.Column) ir.AggregateCall {
 	call := ir.AggregateCall{
 		Column:   column,
 		GroupBy:  each(must(node.GroupByList()), c.computed),
@@ -245,7 +247,7 @@ func (c *converter) sortKey(item *gs.ResolvedOrderByItem) ir.SortKey {
 	key.NullsFirst = order == gs.ResolvedOrderByItemEnums_NullOrderModeNullsFirst ||
 		order == gs.ResolvedOrderByItemEnums_NullOrderModeOrderUnspecified && !key.Descending
 	if c.collation {
-		key.Collation = c.collationName(item, must(item.Collation()))
+		key.Collation = collationName(must(item.Collation()))
 	}
 	return key
 }

@@ -105,6 +105,7 @@ var features = [...]gs.LanguageFeature{
 	gs.LanguageFeatureFeatureSimplifyPivotRewrite,
 	gs.LanguageFeatureFeatureAnnotationFramework,
 	gs.LanguageFeatureFeatureCollationSupport,
+	gs.LanguageFeatureFeatureUseOperationCollationForNullif,
 	gs.LanguageFeatureFeatureIsDistinct,
 	gs.LanguageFeatureFeatureFormatInCast,
 	gs.LanguageFeatureFeatureUnpivot,

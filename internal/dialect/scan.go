@@ -35,9 +35,10 @@ func (c *converter) convertScan(node gs.ResolvedScanNode) ir.Scan {
 	case *gs.ResolvedAnalyticScan:
 		return &ir.WindowScan{Relation: relation, Input: c.scan(must(node.InputScan())), Windows: each(must(node.FunctionGroupList()), c.windowGroup)}
 	case *gs.ResolvedOrderByScan:
-		return &ir.SortScan{Relation: relation, Input: c.scan(must(node.InputScan())), Keys: each(must(node.OrderByItemList()), c.sortKey)}
+		return &ir.SortScan{Relation: relation, Input: c.orderedInput(must(node.InputScan()), ir.ArraySubquery), Keys: each(must(node.OrderByItemList()), c.sortKey)}
 	case *gs.ResolvedLimitOffsetScan:
-		return &ir.LimitScan{Relation: relation, Input: c.scan(must(node.InputScan())), Limit: c.limitExpr(must(node.Limit())), Offset: c.limitExpr(must(node.Offset()))}
+		input := c.orderedInput(must(node.InputScan()), ir.ScalarSubquery, ir.ArraySubquery, ir.InSubquery)
+		return &ir.LimitScan{Relation: relation, Input: input, Limit: c.limitExpr(must(node.Limit())), Offset: c.limitExpr(must(node.Offset()))}
 	case *gs.ResolvedSampleScan:
 		return c.sample(node, relation)
 	case *gs.ResolvedSetOperationScan:
@@ -47,6 +48,9 @@ func (c *converter) convertScan(node gs.ResolvedScanNode) ir.Scan {
 	case *gs.ResolvedWithRefScan:
 		cte := c.ctes[strings.ToLower(must(node.WithQueryName()))]
 		c.filters.read(cte, relation.Columns)
+		if c.readsTable[cte] {
+			c.correlation.tables++
+		}
 		return &ir.CTEScan{Relation: relation, CTE: cte}
 	case *gs.ResolvedRecursiveScan:
 		if must(node.OpType()) != gs.ResolvedRecursiveScanEnums_RecursiveSetOperationTypeUnionAll {
@@ -59,6 +63,8 @@ func (c *converter) convertScan(node gs.ResolvedScanNode) ir.Scan {
 		return c.tableFunctionScan(node, relation)
 	case *gs.ResolvedRelationArgumentScan:
 		return c.argumentScan(node, relation)
+	case *gs.ResolvedPivotScan:
+		return c.pivot(node, relation)
 	case *gs.ResolvedMatchRecognizeScan:
 		return c.matchScan(node, relation)
 	}
@@ -80,6 +86,7 @@ func (c *converter) tableScan(node *gs.ResolvedTableScan, relation ir.Relation) 
 		Indexes:  each(must(node.ColumnIndexList()), toInt),
 		AsOf:     c.expr(must(node.ForSystemTimeExpr())),
 	}
+	c.correlation.tables++
 	if scan.Table.RequirePartitionFilter {
 		c.filters.require(scan, c.span(node).Start)
 	}
@@ -249,37 +256,38 @@ func (c *converter) setOperation(node *gs.ResolvedSetOperationScan, relation ir.
 	c.checkDistinctSet(node, scan)
 	if c.collation {
 		scan.Collations = each(must(node.ColumnList()), func(column *gs.ResolvedColumn) string {
-			constraints := c.columnCollation(column)
-			if constraints == nil {
-				return ""
-			}
-			if constraints.Children != nil {
-				c.unsupported(node, "comparing a STRUCT or ARRAY that has a collation")
-			}
-			return constraints.Collation
+			return declaredCollation(c.columnCollation(column))
 		})
 	}
 	return scan
 }
 
 func (c *converter) with(node *gs.ResolvedWithScan, relation ir.Relation) ir.Scan {
-	if must(node.Recursive()) && address(node) != c.top {
+	recursive := must(node.Recursive())
+	if recursive && address(node) != c.top {
 		c.refuse(node, "WITH RECURSIVE is only allowed at the top level of the SELECT, CREATE TABLE AS SELECT, CREATE VIEW, INSERT, EXPORT DATA statements.")
 	}
+	if c.inRecursive && c.span(node).End > 0 {
+		c.refuse(node, "WITH is not allowed inside WITH RECURSIVE")
+	}
+	outer := c.inRecursive
+	c.inRecursive = outer || recursive
 	if c.ctes == nil {
-		c.ctes = map[string]*ir.CTE{}
+		c.ctes, c.readsTable = map[string]*ir.CTE{}, map[*ir.CTE]bool{}
 	}
 	scan := &ir.WithScan{Relation: relation}
 	for _, entry := range must(node.WithEntryList()) {
 		// The analyzer makes the names unique within a statement.
 		cte := &ir.CTE{Name: must(entry.WithQueryName())}
 		c.ctes[strings.ToLower(cte.Name)] = cte
-		before := len(c.filters.open)
+		before, tables := len(c.filters.open), c.correlation.tables
 		subquery := must(entry.WithSubquery())
 		cte.Query = ir.Query{Scan: c.scan(subquery), Columns: c.columnList(must(subquery.(scanNode).ColumnList()))}
 		c.filters.postpone(cte, before)
+		c.readsTable[cte] = c.correlation.tables > tables
 		scan.CTEs = append(scan.CTEs, cte)
 	}
+	c.inRecursive = outer
 	scan.Body = c.scan(must(node.Query()))
 	return scan
 }

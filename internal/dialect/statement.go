@@ -186,6 +186,8 @@ func (c *converter) path(item *gs.ResolvedUpdateItem, target ir.Expr) []int {
 }
 
 func (c *converter) mergeClause(node *gs.ResolvedMergeWhen) ir.MergeClause {
+	c.inMergeClause = true
+	defer func() { c.inMergeClause = false }()
 	clause := ir.MergeClause{Condition: c.condition(must(node.MatchExpr()))}
 	switch must(node.MatchType()) {
 	case gs.ResolvedMergeWhenEnums_MatchTypeNotMatchedByTarget:

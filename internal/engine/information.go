@@ -129,7 +129,7 @@ func tablesColumns() []informationColumn {
 	}
 }
 
-// definition returns a statement that creates the table again, but for its keys and the options of its columns.
+// definition returns a statement that creates the table again, but for its keys and the descriptions of its columns.
 func definition(table *ir.Table) string {
 	lines := []string{"CREATE " + string(tableKind(table)) + " `" + table.Name + "`"}
 	clause := func(before string, items []string, between, after string) {
@@ -140,7 +140,7 @@ func definition(table *ir.Table) string {
 	var columns, options []string
 	for _, column := range table.Columns {
 		if !column.Pseudo && table.View == "" {
-			columns = append(columns, columnDefinition(column))
+			columns = append(columns, value.QuoteName(column.Name)+" "+dialect.DeclarationWithDefault(column, column.Default))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(table.Options)) {
@@ -157,17 +157,6 @@ func definition(table *ir.Table) string {
 	clause("OPTIONS(\n  ", options, ",\n  ", "\n)")
 	clause("AS ", []string{table.View}, "", "")
 	return strings.Join(lines, "\n") + ";"
-}
-
-func columnDefinition(column ir.TableColumn) string {
-	text, required := strings.CutSuffix(value.QuoteName(column.Name)+" "+dialect.Declaration(column), " NOT NULL")
-	if column.Default != "" {
-		text += " DEFAULT " + column.Default
-	}
-	if required {
-		text += " NOT NULL"
-	}
-	return text
 }
 
 func columnsColumns() []informationColumn {
@@ -241,7 +230,7 @@ func (s subject) withFields() []subject {
 }
 
 func (s subject) dataType() string {
-	return strings.TrimSuffix(dialect.Declaration(s.column), " NOT NULL")
+	return dialect.DataType(s.column)
 }
 
 func (s subject) isNamed(name string) bool { return strings.EqualFold(name, s.column.Name) }

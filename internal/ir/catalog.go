@@ -18,8 +18,8 @@ type Table struct {
 	IngestionUnit          string
 	RequirePartitionFilter bool // of a view too, if it leaves that filter to its reader
 	ClusterBy              []string
-	// Collation is the default for STRING columns that are added later.
-	Collation string
+	// Collation and Rounding are the defaults for the columns that are added later.
+	Collation, Rounding string
 	// Materialized marks a materialized view, and Snapshot a table snapshot. Neither can be written.
 	Materialized, Snapshot bool
 	Base                   string            // the table that a clone or snapshot was made from
@@ -40,10 +40,16 @@ type Constraints struct {
 	NotNull          bool
 	MaxLength        int64  // STRING(n), BYTES(n)
 	Precision, Scale int64  // NUMERIC(p, s); a Precision of 0 is none
-	Rounding         string // a rounding mode such as ROUND_HALF_EVEN, if one is declared
+	Rounding         string // the rounding mode, if one is declared
 	Collation        string
 	Children         []*Constraints // empty, or one for an array's element or for each field of a struct
 }
+
+// The rounding modes of a column.
+const (
+	RoundHalfAway = "ROUND_HALF_AWAY_FROM_ZERO"
+	RoundHalfEven = "ROUND_HALF_EVEN"
+)
 
 // RoutineKind says how a routine is called.
 type RoutineKind uint8

@@ -45,14 +45,7 @@ func (w *World) keep(t *table) {
 func (w *World) columnList(shape *ir.Table) string {
 	var columns []string
 	for _, column := range heldColumns(shape) {
-		declaration := dialect.Declaration(column)
-		if sql := w.columnDefault(column); sql != "" {
-			// The grammar wants DEFAULT before NOT NULL.
-			typ, notNull := strings.CutSuffix(declaration, " NOT NULL")
-			if declaration = typ + " DEFAULT " + sql; notNull {
-				declaration += " NOT NULL"
-			}
-		}
+		declaration := dialect.DeclarationWithDefault(column, w.columnDefault(column))
 		columns = append(columns, value.QuoteName(sealedName(column.Name))+" "+declaration)
 	}
 	return "(" + strings.Join(columns, ", ") + ")"

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bqproof/bqproof/internal/collation"
 	"github.com/bqproof/bqproof/internal/engine/fn"
 	"github.com/bqproof/bqproof/internal/engine/functions"
 	"github.com/bqproof/bqproof/internal/ir"
@@ -63,7 +64,7 @@ func (p *planner) aggregate(call *ir.AggregateCall) *aggregate {
 		a.start = func() fn.Accumulator { return &ordered{start: inner, width: width, order: call.OrderBy, limit: limit} }
 	}
 	if call.Distinct {
-		inner, keys := a.start, &keyer{collators: []collator{p.collator(call.Collation)}}
+		inner, keys := a.start, &keyer{collators: []collation.Collator{p.collator(call.Collation)}}
 		a.start = func() fn.Accumulator { return &distinct{Accumulator: inner(), keyer: keys} }
 	}
 	if call.Having != nil {

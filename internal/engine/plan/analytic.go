@@ -9,6 +9,7 @@ import (
 
 	"github.com/cockroachdb/apd/v3"
 
+	"github.com/bqproof/bqproof/internal/collation"
 	"github.com/bqproof/bqproof/internal/engine/functions/geography"
 	"github.com/bqproof/bqproof/internal/engine/functions/search"
 	"github.com/bqproof/bqproof/internal/ir"
@@ -171,7 +172,7 @@ func termRelevance(call *windowCall, p *partition) error {
 	return err
 }
 
-func percentile(call *windowCall, p *partition, collate collator) error {
+func percentile(call *windowCall, p *partition, collate collation.Collator) error {
 	fraction := p.rows[0][call.args+1]
 	if fraction.IsNull() {
 		return fmt.Errorf("The second argument to the function %s must not be null", strings.ToUpper(call.Name))
@@ -184,7 +185,7 @@ func percentile(call *windowCall, p *partition, collate collator) error {
 	if len(values) == 0 {
 		return nil
 	}
-	slices.SortStableFunc(values, func(a, b value.Value) int { return value.Compare(collate.apply(a), collate.apply(b)) })
+	slices.SortStableFunc(values, func(a, b value.Value) int { return value.Compare(collate.Apply(a), collate.Apply(b)) })
 	var result value.Value
 	var err error
 	if call.Name == "percentile_cont" {

@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"github.com/bqproof/bqproof/internal/collation"
 	"github.com/bqproof/bqproof/internal/ir"
 	"github.com/bqproof/bqproof/internal/value"
 )
@@ -16,7 +17,7 @@ type condition struct {
 // equality is a conjunct a = b, by which rows can be looked up.
 type equality struct {
 	sides     [2]operand
-	collate   collator
+	collate   collation.Collator
 	matchNull bool // IS NOT DISTINCT FROM
 	// weak marks some other conjunct, as that = TRUE. It spares a join without keys the rows that fail it.
 	weak bool

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"github.com/bqproof/bqproof/internal/collation"
 	"github.com/bqproof/bqproof/internal/ir"
 	"github.com/bqproof/bqproof/internal/value"
 )
@@ -64,20 +65,20 @@ func searchedCase(args []expr) expr {
 }
 
 // simpleCase takes the subject, pairs of a candidate and a result, then the ELSE.
-func simpleCase(args []expr, collate collator) expr {
+func simpleCase(args []expr, collate collation.Collator) expr {
 	last := len(args) - 1
 	return func() (value.Value, error) {
 		subject, err := args[0]()
 		if err != nil {
 			return null, err
 		}
-		subject = collate.apply(subject)
+		subject = collate.Apply(subject)
 		for i := 1; i < last; i += 2 {
 			candidate, err := args[i]()
 			if err != nil {
 				return null, err
 			}
-			if value.Equals(subject, collate.apply(candidate)).Bool() {
+			if value.Equals(subject, collate.Apply(candidate)).Bool() {
 				return args[i+1]()
 			}
 		}
@@ -96,14 +97,14 @@ func coalesce(args []expr) expr {
 	}
 }
 
-func nullIf(first, second expr, collate collator) expr {
+func nullIf(first, second expr, collate collation.Collator) expr {
 	return func() (value.Value, error) {
 		a, err := first()
 		if err != nil {
 			return null, err
 		}
 		b, err := second()
-		if err != nil || value.Equals(collate.apply(a), collate.apply(b)).Bool() {
+		if err != nil || value.Equals(collate.Apply(a), collate.Apply(b)).Bool() {
 			return null, err
 		}
 		return a, nil

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cockroachdb/apd/v3"
 
+	"github.com/bqproof/bqproof/internal/collation"
 	"github.com/bqproof/bqproof/internal/engine/functions/temporal"
 	"github.com/bqproof/bqproof/internal/ir"
 	"github.com/bqproof/bqproof/internal/sqlerr"
@@ -49,7 +50,7 @@ func (p *planner) gapFill(args []ir.TableArgument, to outlets, next step) step {
 		if err := collect(); err != nil {
 			return err
 		}
-		for _, rows := range partitions(input.rows, s.partitionBy, make([]collator, len(s.partitionBy))) {
+		for _, rows := range partitions(input.rows, s.partitionBy, make([]collation.Collator, len(s.partitionBy))) {
 			if err := s.fill(rows, output); err != nil {
 				return err
 			}

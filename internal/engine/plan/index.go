@@ -59,7 +59,7 @@ func (x *index) computeKey(side int) (bool, error) {
 		if err != nil || v.IsNull() && !e.matchNull {
 			return false, err
 		}
-		x.key = value.AppendKey(x.key, e.collate.apply(v))
+		x.key = value.AppendKey(x.key, e.collate.Apply(v))
 	}
 	return true, nil
 }

@@ -9,44 +9,24 @@ import (
 	"github.com/bqproof/bqproof/internal/value"
 )
 
-// collator maps a value to one that compares, in binary, as the first does in a collation. Nil is the binary collation.
-type collator func(string) string
-
-func (p *planner) collator(name string) collator {
-	if name == "" {
-		return nil
-	}
-	key, err := collation.Key(name)
+func (p *planner) collator(name string) collation.Collator {
+	collate, err := collation.New(name)
 	p.fail(err)
-	return key
+	return collate
 }
 
 // collators returns n collators for a list of collations that is empty or has n.
-func (p *planner) collators(names []string, n int) []collator {
-	list := make([]collator, n)
+func (p *planner) collators(names []string, n int) []collation.Collator {
+	list := make([]collation.Collator, n)
 	for i, name := range names {
 		list[i] = p.collator(name)
 	}
 	return list
 }
 
-func (c collator) apply(v value.Value) value.Value {
-	if c == nil {
-		return v
-	}
-	return c.rewrite(v)
-}
-
-func (c collator) rewrite(v value.Value) value.Value {
-	if v.Kind() != value.String {
-		return v
-	}
-	return value.NewBytes(c(v.Str()))
-}
-
 // keyer encodes rows so that those which group together are equal.
 type keyer struct {
-	collators []collator // one for each value
+	collators []collation.Collator // one for each value
 	key       []byte
 }
 
@@ -54,7 +34,7 @@ type keyer struct {
 func (k *keyer) of(row []value.Value) []byte {
 	k.key = k.key[:0]
 	for i, c := range k.collators {
-		k.key = value.AppendKey(k.key, c.apply(row[i]))
+		k.key = value.AppendKey(k.key, c.Apply(row[i]))
 	}
 	return k.key
 }
@@ -67,7 +47,7 @@ func (p *planner) sortKeys(keys []ir.SortKey) []expr {
 	exprs := make([]expr, len(keys))
 	for i, key := range keys {
 		c, collate := p.column(key.Column.ID), p.collator(key.Collation)
-		exprs[i] = func() (value.Value, error) { return collate.apply(c.value), nil }
+		exprs[i] = func() (value.Value, error) { return collate.Apply(c.value), nil }
 	}
 	return exprs
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/bqproof/bqproof/internal/collation"
 	"github.com/bqproof/bqproof/internal/ir"
 	"github.com/bqproof/bqproof/internal/value"
 )
@@ -33,7 +34,7 @@ func (p *planner) sessionize(args []ir.TableArgument, to outlets, next step) ste
 		if err := collect(); err != nil {
 			return err
 		}
-		for _, partition := range partitions(rows.rows, keys[1:], make([]collator, len(keys)-1)) {
+		for _, partition := range partitions(rows.rows, keys[1:], make([]collation.Collator, len(keys)-1)) {
 			markSessions(partition, keys[0], values[2].Str() == "OVERLAPS")
 		}
 		return p.machine.emit(rows.rows, to, next)

@@ -95,7 +95,7 @@ func (p *planner) in(q *ir.Subquery) expr {
 	var run step
 	inputs, stable := p.nested(q, func() {
 		column := p.column(q.Query.Output()[0].ID)
-		run = p.scan(q.Query, func() error { return set.add(collate.apply(column.value)) })
+		run = p.scan(q.Query, func() error { return set.add(collate.Apply(column.value)) })
 	})
 	fill := func() error {
 		set.reset()
@@ -109,7 +109,7 @@ func (p *planner) in(q *ir.Subquery) expr {
 		} else if err == nil {
 			err = fill()
 		}
-		return set.contains(collate.apply(v)), err
+		return set.contains(collate.Apply(v)), err
 	}
 }
 
@@ -130,12 +130,12 @@ func (p *planner) inArray(search fn.Body, collation string) fn.Body {
 		if searches == severalTimes {
 			set.reset()
 			for _, element := range array.Items() {
-				if err := set.add(collate.apply(element)); err != nil {
+				if err := set.add(collate.Apply(element)); err != nil {
 					return null, err
 				}
 			}
 		}
-		return set.contains(collate.apply(args[0])), nil
+		return set.contains(collate.Apply(args[0])), nil
 	}
 }
 

@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"github.com/bqproof/bqproof/internal/collation"
 	"github.com/bqproof/bqproof/internal/ir"
 	"github.com/bqproof/bqproof/internal/value"
 )
@@ -10,7 +11,7 @@ import (
 // window is a planned PARTITION BY and ORDER BY with its calls. Its numbers are positions in a stored row.
 type window struct {
 	partitionBy []int
-	collators   []collator
+	collators   []collation.Collator
 	order       ordering
 	keys        int // the first of the sort keys
 	calls       []*windowCall
@@ -158,7 +159,7 @@ func (w *window) compute(held *account, parts [][][]value.Value) error {
 }
 
 // partitions splits rows by the values at some positions, into new slices.
-func partitions(rows [][]value.Value, by []int, collators []collator) (parts [][][]value.Value) {
+func partitions(rows [][]value.Value, by []int, collators []collation.Collator) (parts [][][]value.Value) {
 	numbers, keys, values := map[string]int{}, keyer{collators: collators}, make([]value.Value, len(by))
 	homes, sizes := make([]int, len(rows)), []int(nil)
 	for r, row := range rows {

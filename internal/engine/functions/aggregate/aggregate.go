@@ -106,39 +106,23 @@ func (f *fold) Add(_ *fn.Env, args []value.Value) error {
 
 func (f *fold) Result(*fn.Env) (value.Value, error) { return f.result, nil }
 
-// collator maps a value to one that compares as the value does under a collation.
-type collator func(value.Value) value.Value
-
-func collatorOf(call fn.Call) (collator, error) {
-	if call.Collation == "" {
-		return func(v value.Value) value.Value { return v }, nil
-	}
-	key, err := collation.Key(call.Collation)
-	return func(v value.Value) value.Value {
-		if v.Kind() != value.String {
-			return v
-		}
-		return value.NewBytes(key(v.Str()))
-	}, err
-}
-
 // extreme keeps the first argument of the row whose key argument is least or greatest.
 type extreme struct {
 	direction   int
 	keyIndex    int
-	collate     collator
+	collate     collation.Collator
 	key, result value.Value
 }
 
 func bindExtreme(direction, keyIndex int) binder {
 	return func(call fn.Call) (factory, error) {
-		collate, err := collatorOf(call)
+		collate, err := collation.New(call.Collation)
 		return copies(extreme{direction: direction, keyIndex: keyIndex, collate: collate}), err
 	}
 }
 
 func (e *extreme) Add(_ *fn.Env, args []value.Value) error {
-	key := e.collate(args[e.keyIndex])
+	key := e.collate.Apply(args[e.keyIndex])
 	switch {
 	case key.IsNull() || isNaN(e.key):
 	case isNaN(key):

@@ -6,16 +6,17 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/bqproof/bqproof/internal/collation"
 	"github.com/bqproof/bqproof/internal/engine/fn"
 	"github.com/bqproof/bqproof/internal/value"
 )
 
 func approximate() []fn.Aggregate {
 	return []fn.Aggregate{
-		{Name: "approx_count_distinct", Bind: collated(func(_ fn.Call, collate collator) (factory, error) {
+		{Name: "approx_count_distinct", Bind: collated(func(_ fn.Call, collate collation.Collator) (factory, error) {
 			return copies(distinctCount{distinct{collate: collate}}), nil
 		})},
-		{Name: "approx_quantiles", Bind: collated(func(_ fn.Call, collate collator) (factory, error) {
+		{Name: "approx_quantiles", Bind: collated(func(_ fn.Call, collate collation.Collator) (factory, error) {
 			return copies(approxQuantiles{collate: collate}), nil
 		})},
 		{Name: "approx_top_count", SeesNulls: true, Bind: collated(bindTop)},
@@ -23,9 +24,9 @@ func approximate() []fn.Aggregate {
 	}
 }
 
-func collated(bind func(fn.Call, collator) (factory, error)) binder {
+func collated(bind func(fn.Call, collation.Collator) (factory, error)) binder {
 	return func(call fn.Call) (factory, error) {
-		collate, err := collatorOf(call)
+		collate, err := collation.New(call.Collation)
 		if err != nil {
 			return nil, err
 		}
@@ -49,13 +50,13 @@ func between(v value.Value, least, most int64, what string) (int64, error) {
 
 // distinct numbers values in the order in which they first appear.
 type distinct struct {
-	collate collator
+	collate collation.Collator
 	indexes map[string]int
 	key     []byte
 }
 
 func (d *distinct) index(v value.Value) int {
-	d.key = value.AppendKey(d.key[:0], d.collate(v))
+	d.key = value.AppendKey(d.key[:0], d.collate.Apply(v))
 	index, seen := d.indexes[string(d.key)]
 	if !seen {
 		if d.indexes == nil {
@@ -118,7 +119,7 @@ func (p population) quantiles(parts int64) value.Value {
 }
 
 type approxQuantiles struct {
-	collate collator
+	collate collation.Collator
 	parts   int64
 	values  population
 }
@@ -130,7 +131,7 @@ func (q *approxQuantiles) Add(_ *fn.Env, args []value.Value) (err error) {
 }
 
 func (q *approxQuantiles) Result(*fn.Env) (value.Value, error) {
-	slices.SortStableFunc(q.values, func(a, b weighted) int { return value.Compare(q.collate(a.value), q.collate(b.value)) })
+	slices.SortStableFunc(q.values, func(a, b weighted) int { return value.Compare(q.collate.Apply(a.value), q.collate.Apply(b.value)) })
 	if len(q.values) == 0 || q.values[len(q.values)-1].value.IsNull() {
 		return value.Value{}, nil
 	}
@@ -146,7 +147,7 @@ type top struct {
 	sums     []summation
 }
 
-func bindTop(call fn.Call, collate collator) (factory, error) {
+func bindTop(call fn.Call, collate collation.Collator) (factory, error) {
 	weightKind := value.Int64
 	if len(call.Args) == 3 {
 		weightKind = call.Args[1].Type.Kind

@@ -30,7 +30,7 @@ func Constrain(v value.Value, t *value.Type, c *ir.Constraints) (value.Value, er
 	case c.MaxLength > 0:
 		return v, checkLength(v, c.MaxLength)
 	case c.Precision > 0:
-		return fitDecimal(v, int32(c.Precision), int32(c.Scale))
+		return fitDecimal(v, c)
 	}
 	return v, nil
 }
@@ -46,8 +46,12 @@ func checkLength(v value.Value, limit int64) error {
 	return nil
 }
 
-func fitDecimal(v value.Value, precision, scale int32) (value.Value, error) {
-	rounded := value.RoundDecimal(v.Decimal(), scale, apd.RoundHalfUp)
+func fitDecimal(v value.Value, c *ir.Constraints) (value.Value, error) {
+	precision, scale, rounding := int32(c.Precision), int32(c.Scale), apd.RoundHalfUp
+	if c.Rounding == ir.RoundHalfEven {
+		rounding = apd.RoundHalfEven
+	}
+	rounded := value.RoundDecimal(v.Decimal(), scale, rounding)
 	if rounded.Coeff.Cmp(value.PowerOfTen(precision)) < 0 {
 		return value.NewDecimal(v.Kind(), rounded)
 	}

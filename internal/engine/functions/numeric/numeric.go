@@ -213,18 +213,10 @@ func mod(_ *fn.Env, args []value.Value) (value.Value, error) {
 }
 
 func bindRangeBucket(call fn.Call) (fn.Body, error) {
-	if call.Collation == "" {
-		return func(_ *fn.Env, args []value.Value) (value.Value, error) { return rangeBucket(args[0], args[1].Items()) }, nil
-	}
-	key, err := collation.Key(call.Collation)
+	collate, err := collation.New(collation.OfItems(call.Collation, collation.OfItems(call.Collation)))
 	return func(_ *fn.Env, args []value.Value) (value.Value, error) {
-		keys := slices.Concat(args[:1], args[1].Items())
-		for i, text := range keys {
-			if !text.IsNull() {
-				keys[i] = value.NewString(key(text.Str()))
-			}
-		}
-		return rangeBucket(keys[0], keys[1:])
+		keys := collate.Apply(value.NewStruct(args)).Items()
+		return rangeBucket(keys[0], keys[1].Items())
 	}, err
 }
 

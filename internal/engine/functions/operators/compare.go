@@ -140,11 +140,11 @@ func inSorted(constants []value.Value) fn.Body {
 // extreme binds GREATEST or LEAST, which give NaN if any argument is NaN.
 func extreme(better relation) func(fn.Call) (fn.Body, error) {
 	return func(call fn.Call) (fn.Body, error) {
-		key, err := collationKey(call)
+		collate, err := collation.New(call.Collation)
 		return func(_ *fn.Env, args []value.Value) (value.Value, error) {
 			best := args[0]
 			for _, arg := range args[1:] {
-				if isNaN(arg) || better.holds(key(arg), key(best)) {
+				if isNaN(arg) || better.holds(collate.Apply(arg), collate.Apply(best)) {
 					best = arg
 				}
 			}
@@ -160,33 +160,15 @@ func collated(bind func(fn.Call) (fn.Body, error)) func(fn.Call) (fn.Body, error
 		if err != nil || call.Collation == "" {
 			return body, err
 		}
-		key, err := collationKey(call)
+		names := make([]string, len(call.Args))
+		for i, arg := range call.Args {
+			if names[i] = call.Collation; arg.Type.Kind == value.Array { // of IN UNNEST
+				names[i] = collation.OfItems(call.Collation)
+			}
+		}
+		collate, err := collation.New(collation.OfItems(names...))
 		return func(env *fn.Env, args []value.Value) (value.Value, error) {
-			return body(env, key(value.NewStruct(args)).Items())
+			return body(env, collate(value.NewStruct(args)).Items())
 		}, err
 	}
-}
-
-// collationKey returns a function that replaces each string in a value with its key in the call's collation.
-func collationKey(call fn.Call) (func(value.Value) value.Value, error) {
-	if call.Collation == "" {
-		return func(v value.Value) value.Value { return v }, nil
-	}
-	textKey, err := collation.Key(call.Collation)
-	var key func(v value.Value) value.Value
-	key = func(v value.Value) value.Value {
-		switch v.Kind() {
-		case value.String:
-			return value.NewBytes(textKey(v.Str()))
-		case value.Array, value.Struct:
-			keys := make([]value.Value, len(v.Items()))
-			for i, item := range v.Items() {
-				keys[i] = key(item)
-			}
-			return value.NewArray(keys)
-		default:
-			return v
-		}
-	}
-	return key, err
 }
