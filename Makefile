@@ -1,10 +1,14 @@
-.PHONY: build test dist bench procedures test-bigquery
+.PHONY: build test conformance dist bench procedures test-bigquery
 
 build:
 	go build -o bin/bqproof ./cmd/bqproof
 
 test:
 	go test ./...
+
+# Needs the conformance cases, which are not in this repository. See docs/engine.md.
+conformance: build
+	@scripts/conformance
 
 procedures: build
 	bin/bqproof gen cases --procedure tests.run_cases --only cases --out procedures
