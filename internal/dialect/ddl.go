@@ -77,6 +77,9 @@ func (c *converter) definition(node gs.ResolvedNode) ir.Statement {
 	case *gs.ResolvedCreateViewStmt:
 		return c.createView(node.ResolvedCreateViewBase)
 	case *gs.ResolvedCreateMaterializedViewStmt:
+		if with, ok := must(node.Query()).(*gs.ResolvedWithScan); ok && must(with.Recursive()) {
+			c.refuse(with, "WITH RECURSIVE is not allowed in materialized views")
+		}
 		statement := c.createView(node.ResolvedCreateViewBase)
 		statement.Table.Materialized = true
 		return statement

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"iter"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/bqproof/bqproof/internal/collation"
@@ -183,13 +184,18 @@ func replace(s search) (value.Value, error) {
 	return limited("REPLACE", fromCharacters(s.args[0], b.String()))
 }
 
+// mayContract reports whether a collation may treat r and its neighbor as one element.
+func mayContract(r rune) bool {
+	return r == '·' || unicode.In(r, unicode.Mark, unicode.Logical_Order_Exception)
+}
+
 func split(s search) (value.Value, error) {
 	pieces := s.pieces
 	switch {
 	case s.text == "":
 		return value.NewArray([]value.Value{s.args[0]}), nil
-	case s.wanted == "" && s.collated && !isASCII(s.text):
-		return value.Value{}, sqlerr.Unsupportedf("SPLIT of collated text outside ASCII by an empty delimiter")
+	case s.wanted == "" && s.collated && strings.ContainsFunc(s.text, mayContract):
+		return value.Value{}, sqlerr.Unsupportedf("SPLIT of collated text with combining characters by an empty delimiter")
 	case s.wanted == "":
 		pieces = strings.SplitSeq(s.text, "")
 	}
