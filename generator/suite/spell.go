@@ -11,7 +11,9 @@ import (
 )
 
 var (
-	plainScalar = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(-|(\.\./)+)?[\pL\pN_]([\pL\pN_./@+*-]|[ :][\pL\pN_])*$`) })
+	plainScalar = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(-|(\.\./)+)?[\pL\pN_]([\pL\pN_./@+*-]|[ :][\pL\pN_])*$`)
+	})
 	// otherThanString matches what a reader of YAML may take for another type.
 	otherThanString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[-\pN]|^(?i:null|true|false|yes|no|on|off)$`) })
 )

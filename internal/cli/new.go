@@ -53,7 +53,15 @@ func (f *newFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	text := draft.Text(f.passing(cmd, path, draft.Text(nil)))
+	var passing []string
+	for _, verdict := range f.try(cmd, path, draft.Text(nil)) {
+		if verdict.Status == report.Pass {
+			passing = append(passing, verdict.Name)
+		} else if verdict.Status == report.Error && draft.Warnings == nil {
+			cmd.PrintErrln(report.Visible(fmt.Sprintf("warning: %q needs other inputs:", verdict.Name)), strings.Join(verdict.Details(), " "))
+		}
+	}
+	text := draft.Text(passing)
 	printProblems(cmd.ErrOrStderr(), draft.Warnings, "warning: the draft cannot run yet: ")
 	if f.out == "-" {
 		_, err := io.WriteString(cmd.OutOrStdout(), text)
@@ -76,8 +84,8 @@ func defaultDraftPath(sqlPath string) string {
 	return filepath.Join(folder, name+".test.yaml")
 }
 
-// passing runs a draft, and returns the verdicts that its placeholders happen to satisfy. A draft that cannot run has none.
-func (f *newFlags) passing(cmd *cobra.Command, path, text string) (names []string) {
+// try runs a draft. One that cannot run has no verdicts.
+func (f *newFlags) try(cmd *cobra.Command, path, text string) []report.Verdict {
 	drafted, err := suite.LoadBytes(path, []byte(text), f.load)
 	if err != nil {
 		return nil
@@ -92,10 +100,5 @@ func (f *newFlags) passing(cmd *cobra.Command, path, text string) (names []strin
 	if err != nil {
 		return nil
 	}
-	for _, verdict := range verdicts.Cases {
-		if verdict.Status == report.Pass {
-			names = append(names, verdict.Name)
-		}
-	}
-	return names
+	return verdicts.Cases
 }

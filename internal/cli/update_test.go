@@ -138,3 +138,15 @@ func TestUpdateWritesWholeResults(t *testing.T) {
 		t.Errorf("status %d, and %d rows", status, rows)
 	}
 }
+
+func TestUpdateInBigQueryWritesThroughALink(t *testing.T) {
+	folder := t.TempDir()
+	writeFiles(t, folder, map[string]string{"a.test.yaml": "cases: [{name: a, sql: SELECT 1 AS n, expect: {file: link.csv}}]", "rows.csv": "n\n2\n"})
+	if err := os.Symlink("rows.csv", filepath.Join(folder, "link.csv")); err != nil {
+		t.Skip(err)
+	}
+	got := against(listen(t, nil), "run", "--update", "--engine", "bigquery", folder)
+	if content, _ := os.ReadFile(filepath.Join(folder, "rows.csv")); got.status != exitGreen || string(content) != "n\n1\n" {
+		t.Errorf("the file holds %q after %+v", content, got)
+	}
+}

@@ -77,7 +77,7 @@ func Plan(project Project) (*Outcome, error) {
 		return nil, err
 	}
 	for i, verdict := range verdicts.Cases {
-		if verdict.Status == report.Fail {
+		if verdict.Status == report.Fail && len(output.Verdicts[i].Expectations) > 0 {
 			p.failures = append(p.failures, &failure{Verdict: output.Verdicts[i], open: true})
 		}
 	}

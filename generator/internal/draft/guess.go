@@ -68,7 +68,7 @@ func (g *guesser) mend(problem suite.Problem, free []*column) bool {
 		return true
 	}
 	free = slices.Clone(free)
-	slices.SortStableFunc(free, func(a, b *column) int { return a.distance(problem.Pos) - b.distance(problem.Pos) })
+	slices.SortStableFunc(free, func(a, b *column) int { return a.distance(problem) - b.distance(problem) })
 	var groups [][]*column
 	for i := range min(len(free), mostSuspects) {
 		groups = append(groups, free[i:i+1])
@@ -80,7 +80,7 @@ func (g *guesser) mend(problem suite.Problem, free []*column) bool {
 	for _, group := range groups {
 		rest := slices.DeleteFunc(slices.Clone(free), func(c *column) bool { return slices.Contains(group, c) })
 		for _, t := range []*value.Type{
-			value.Int64Type, value.TimestampType, value.DateType, value.BoolType, value.StringType,
+			value.Int64Type, value.TimestampType, value.DateType, value.BoolType, value.StringType, value.NumericType, value.Float64Type,
 			value.ArrayOf(value.StringType), value.DatetimeType, value.JSONType, value.GeographyType, value.BytesType,
 		} {
 			if g.try(group, t, problem, rest) {
@@ -109,10 +109,14 @@ func (g *guesser) try(group []*column, t *value.Type, problem suite.Problem, res
 	return false
 }
 
-// distance is how far the nearest mention is from a place. An error is placed where its expression begins, so what follows is nearer.
-func (c *column) distance(pos suite.Pos) int {
+// distance is how far the nearest mention is from a problem, unless that names the column.
+// An error is placed where its expression begins, so what follows is nearer.
+func (c *column) distance(problem suite.Problem) int {
+	if message := strings.ToLower(strings.ReplaceAll(problem.Message, "'", "")); strings.Contains(strings.ReplaceAll(message, ",", " "), "column "+strings.ToLower(c.name)+" ") {
+		return 0
+	}
 	const lineLength = 200
-	nearest := math.MaxInt32
+	nearest, pos := math.MaxInt32, problem.Pos
 	for _, mention := range c.mentions {
 		if after := (mention.Line-pos.Line)*lineLength + mention.Column - pos.Column; mention.File == pos.File {
 			nearest = min(nearest, max(after, -4*after))
