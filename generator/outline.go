@@ -9,28 +9,12 @@ import (
 	"github.com/bqproof/bqproof/generator/internal/seal"
 	"github.com/bqproof/bqproof/generator/internal/source"
 	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/outline"
 	"github.com/bqproof/bqproof/internal/syntax"
 )
 
 // Outline is how data flows through a case, as its SQL is written.
-type Outline struct {
-	// Boxes come after those that they read.
-	Boxes []Box
-	// SQL is the case's own, and the definitions that it reaches.
-	SQL []Listing
-}
-
-// Box is a table that is read, a step on the way, or something that is checked.
-type Box struct {
-	// Role is "input", "step" or "output".
-	Role        string
-	Name, Label string
-	// From holds the indexes of the boxes that it reads.
-	From []int
-}
-
-// Listing is SQL, and where it is written as FILE:LINE.
-type Listing struct{ Place, Text string }
+type Outline = outline.Outline
 
 // Outlines returns the outline of each case by the suite and name of its verdicts, which share it.
 func Outlines(suites []*suite.Suite) map[[2]string]*Outline {
@@ -64,12 +48,12 @@ type outliner struct {
 
 func (o *outliner) add(role, name, label string, from ...int) int {
 	from = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(from))), func(index int) bool { return index < 0 })
-	o.Boxes = append(o.Boxes, Box{role, name, label, from})
+	o.Boxes = append(o.Boxes, outline.Box{Role: role, Name: name, Label: label, From: from})
 	return len(o.Boxes) - 1
 }
 
 func (o *outliner) list(pos suite.Pos, text string) bool {
-	listing := Listing{fmt.Sprintf("%s:%d", pos.File, pos.Line), text}
+	listing := outline.Listing{Place: fmt.Sprintf("%s:%d", pos.File, pos.Line), Text: text}
 	isNew := !slices.Contains(o.SQL, listing)
 	if isNew {
 		o.SQL = append(o.SQL, listing)

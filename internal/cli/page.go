@@ -19,30 +19,14 @@ import (
 
 // illustrate adds to a report what only the page shows. The verdicts stand even if their history cannot be read.
 func (f *runFlags) illustrate(ctx context.Context, cmd *cobra.Command, backend runner.Backend, suites []*suite.Suite, verdicts *report.Report) {
-	addOutlines(verdicts, suites)
+	outlines := generator.Outlines(suites)
+	for i, verdict := range verdicts.Cases {
+		verdicts.Cases[i].Outline = outlines[[2]string{verdict.Suite, verdict.Name}]
+	}
 	if remote, ok := backend.(runner.BigQuery); ok && f.options.History != "" {
 		if err := addHistory(ctx, remote.Client, f.options.History, verdicts, suites); err != nil {
 			cmd.PrintErrln("bqproof: the page lacks the history:", report.Visible(err.Error()))
 		}
-	}
-}
-
-// addOutlines gives each verdict of a case the graph and the SQL that the page shows.
-func addOutlines(verdicts *report.Report, suites []*suite.Suite) {
-	outlines, converted := generator.Outlines(suites), map[*generator.Outline]*report.Outline{}
-	for i, verdict := range verdicts.Cases {
-		outline := outlines[[2]string{verdict.Suite, verdict.Name}]
-		if outline != nil && converted[outline] == nil {
-			shown := &report.Outline{}
-			for _, box := range outline.Boxes {
-				shown.Boxes = append(shown.Boxes, report.Box(box))
-			}
-			for _, listing := range outline.SQL {
-				shown.SQL = append(shown.SQL, report.Listing(listing))
-			}
-			converted[outline] = shown
-		}
-		verdicts.Cases[i].Outline = converted[outline]
 	}
 }
 

@@ -5,26 +5,9 @@ import (
 	"slices"
 
 	"github.com/rivo/uniseg"
+
+	"github.com/bqproof/bqproof/internal/outline"
 )
-
-// An Outline is how data flows through a case, and the SQL that it runs.
-type Outline struct {
-	// Boxes come after those that they read.
-	Boxes []Box
-	SQL   []Listing
-}
-
-// A Box is a table that is read, a step on the way, or something that is checked.
-type Box struct {
-	// Role is "input", "step" or "output".
-	Role        string
-	Name, Label string
-	// From holds the indexes of the boxes that it reads.
-	From []int
-}
-
-// A Listing is SQL, and the place where it is written.
-type Listing struct{ Place, Text string }
 
 // The measures of a drawing, in pixels.
 const (
@@ -45,13 +28,13 @@ type drawing struct {
 }
 
 type placedBox struct {
-	Box
+	outline.Box
 	Shown       string
 	X, Y, Width int
 }
 
-// columns puts each box to the right of all that it reads: inputs first, and outputs last.
-func (o *Outline) columns() [][]int {
+// columnsOf puts each box to the right of all that it reads: inputs first, and outputs last.
+func columnsOf(o *outline.Outline) [][]int {
 	depths, last := make([]int, len(o.Boxes)), 0
 	for i, box := range o.Boxes {
 		if box.Role != "input" {
@@ -73,9 +56,9 @@ func (o *Outline) columns() [][]int {
 }
 
 // draw lays the boxes out from left to right. An arrow that passes a column takes a lane of its own there, below the boxes.
-func (o *Outline) draw() drawing {
+func draw(o *outline.Outline) drawing {
 	d := drawing{Boxes: make([]placedBox, len(o.Boxes)), Width: 1}
-	columns, columnOf := o.columns(), make([]int, len(o.Boxes))
+	columns, columnOf := columnsOf(o), make([]int, len(o.Boxes))
 	bottoms := make([]int, len(columns))
 	for c, column := range columns {
 		letters := 0

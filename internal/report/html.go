@@ -9,6 +9,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/bqproof/bqproof/internal/outline"
 )
 
 //go:embed *.html page.css page.js
@@ -20,8 +22,8 @@ type pageData struct {
 	Suites []suiteVerdicts
 	Counts []statusCount
 	// Each outline and each listing is written once, and the page's script copies it to where it is opened.
-	Outlines numbered[*Outline]
-	Listings numbered[Listing]
+	Outlines numbered[*outline.Outline]
+	Listings numbered[outline.Listing]
 
 	Style      template.CSS
 	Script     template.JS
@@ -53,7 +55,7 @@ func (n *numbered[T]) Number(item T) int {
 // writeHTML writes one page that needs no other file. Its policy lets it load nothing, and run no script but its own.
 func writeHTML(w io.Writer, report *Report, _ Options) error {
 	page, err := template.New("page.html").Funcs(template.FuncMap{
-		"visible": Visible, "explain": Verdict.explanation, "draw": (*Outline).draw, "plot": plotOf, "code": visibleLines,
+		"visible": Visible, "explain": Verdict.explanation, "draw": draw, "plot": plotOf, "code": visibleLines,
 	}).ParseFS(pageFiles, "*.html")
 	if err != nil {
 		return err

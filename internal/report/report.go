@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/bqproof/bqproof/internal/outline"
 )
 
 // Version is the version of the report's JSON form.
@@ -89,8 +91,8 @@ type Verdict struct {
 	// Typed, if it is set, respells a row by its types, so that a NUMERIC is not shown as the string that the script prints.
 	Typed func(row json.RawMessage) json.RawMessage `json:"-"`
 	// Outline and History are for the page, and may be empty. The examples of a case share their Outline.
-	Outline *Outline  `json:"-"`
-	History []PastRun `json:"-"`
+	Outline *outline.Outline `json:"-"`
+	History []PastRun        `json:"-"`
 
 	// members is the entry as it was read, with the keys that are not named above.
 	members object

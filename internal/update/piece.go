@@ -146,11 +146,12 @@ func (m yamlMeasurer) measureEntries(p *piece, node *yaml.Node, start int) {
 		p.end++
 	}
 	for rest := node.Content; len(rest) > 0; rest = rest[1:] {
-		next, lead := entry{head: m.skipBlank(m.after(p.end, ','))}, 0
+		next := entry{head: m.skipBlank(m.after(p.end, ','))}
+		lead := next.head
 		if p.kind == suite.Mapping {
 			next.key, next.name = m.measure(rest[0], next.head, p), rest[0].Value
 			lead, rest = m.after(next.key.end, ':'), rest[1:]
-		} else if lead = next.head; p.block {
+		} else if p.block {
 			lead = m.after(lead, '-')
 		}
 		next.value = m.measure(rest[0], lead, p)

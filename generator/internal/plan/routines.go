@@ -29,7 +29,8 @@ func (p *casePlanner) scriptExample(w *seal.World, callee *seal.Callee, example 
 	}
 
 	step := &suite.Step{Pos: example.Pos, Now: p.c.Now, Compare: p.c.Compare, ExpectTables: example.ExpectTables, Error: example.Error}
-	text, subject := "", compare.Result
+	var text string
+	subject := compare.Result
 	if callee.Signature.Kind == ir.Procedure {
 		text, subject = callProcedure(w, values, callee, arguments, example, step), compare.Values
 	} else {
