@@ -91,6 +91,7 @@ func schemaDefinitions() shapes {
 	}
 	about := shapes{"description": text.says("what it is for"), "tags": texts.says("for --tag"), "skip": text.says("the reason not to run it")}
 	name := shapes{"name": text.says("its name in the report")}
+	imported := shapes{"unsupported": text.says("why another tool's test could not be carried over")}
 	run := shapes{
 		"sql": text.says("a query or a script"), "file": text.says("the file that holds the query or script"),
 		"params": byName(anything).says("query parameters"), "now": text.says("freezes CURRENT_TIMESTAMP() and its kin"),
@@ -116,9 +117,9 @@ func schemaDefinitions() shapes {
 			"suite": text.says("the suite's name; by default its file's path"), "lenient": flag.says("makes a mistake in a case that case's verdict"),
 			"cases": listOf(named("case")).says("tests of SQL over fixtures"), "checks": listOf(named("check")).says("tests of the data in tables"),
 		}),
-		"case": withKeys(name, about, run, step, outcome, shapes{
+		"case": withKeys(name, about, imported, run, step, outcome, shapes{
 			"function": text.says("the function that the examples call"), "procedure": text.says("the procedure that the examples call"),
-			"check": text.says("the name of the check or rule to test"), "unsupported": text.says("why another tool's test could not be carried over"),
+			"check":    text.says("the name of the check or rule to test"),
 			"examples": listOf(named("example")).says("calls, each with its own verdict"), "types": texts.says("the types of ANY TYPE arguments, by position"),
 			"steps":     listOf(named("step")).says("the SQL runs once a step, and tables carry over"),
 			"replay_by": text.says("the given rows arrive one at a time, in the order of this extra column"),
@@ -141,7 +142,7 @@ func schemaDefinitions() shapes {
 			"unordered": texts.says("array columns whose order does not count"), "key": texts.says("the columns that pair rows when a difference is shown"),
 			"tolerance": ofType("number").says("how far numbers may be apart"), "relative_tolerance": ofType("number").says("the same, as a share of the expected number"),
 		}),
-		"check": withKeys(name, about, policy, shapes{
+		"check": withKeys(name, about, imported, policy, shapes{
 			"table": texts.says("the tables that the rules are for"), "rules": listOf(named("rule")).says("what the rows must meet"),
 			"sql": text.says("a query that returns the bad rows"), "file": text.says("the file that holds that query"), "where": text.says("narrows the table"),
 			"partition": text.says("the column that last narrows"), "last": text.says("a recent time, such as 24h or 2d"),
