@@ -8,6 +8,7 @@ import (
 	"github.com/bqproof/bqproof/generator/internal/names"
 	"github.com/bqproof/bqproof/generator/internal/source"
 	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/dialect"
 	"github.com/bqproof/bqproof/internal/ir"
 	"github.com/bqproof/bqproof/internal/value"
 )
@@ -190,11 +191,19 @@ func (w *World) relation(t *table, ctes *cteList, pos suite.Pos) string {
 		query = w.viewQuery(t, ctes)
 	} else {
 		query = w.chunksQuery(t, t.fixture.current, ctes == nil)
+		if ctes != nil && ctes.recursive && hasWith(query) {
+			return ctes.remember(t, w.materialize(query))
+		}
 	}
 	if ctes == nil {
 		return "(" + query + ")"
 	}
 	return ctes.add(w, t, query)
+}
+
+func hasWith(query string) bool {
+	root, err := dialect.Parse(query)
+	return err == nil && source.Contains(root, "WithClause")
 }
 
 func (w *World) requireRows(t *table, pos suite.Pos) {

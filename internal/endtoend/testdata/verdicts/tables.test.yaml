@@ -49,6 +49,10 @@ cases:
   - {name: recursion that misses, sql: WITH RECURSIVE r AS (SELECT 1 AS n) SELECT * FROM r, expect: [{n: 2}], description: fail}
   - {name: recursion that raises, sql: WITH RECURSIVE r AS (SELECT 1 AS n UNION ALL SELECT n FROM r) SELECT * FROM r, expect: [], description: error}
   - {name: a recursive view, sql: SELECT SUM(n) AS n FROM d.reachable, given: *edges, expect: [{n: 6}]}
+  - name: recursion over a fixture with WITH
+    sql: WITH RECURSIVE r AS (SELECT 1 AS n UNION ALL SELECT b FROM r JOIN d.edges ON a = n) SELECT COUNT(*) AS n FROM r
+    given: {d.edges: {sql: "WITH e AS (SELECT 1 AS a, 2 AS b) SELECT * FROM e"}}
+    expect: [{n: 2}]
   - name: recursion over a view with WITH
     sql: WITH RECURSIVE r AS (SELECT 1 AS n UNION ALL SELECT b FROM r JOIN d.links ON a = n) SELECT COUNT(*) AS n FROM r
     given: *edges
