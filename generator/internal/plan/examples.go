@@ -155,7 +155,7 @@ func (p *casePlanner) bindCall(w *seal.World, callee *seal.Callee, example *suit
 	for i, a := range arguments {
 		types = append(types, a.typ)
 		switch name := fmt.Sprint("a", i+1); {
-		case a.NotAggregate:
+		case a.NotAggregate || callee.ReadsTables && example.Rows == nil:
 			list = append(list, w.Values.Typed(a.constant(w), a.typ, a.subject()))
 		case example.Rows != nil:
 			columns, list = append(columns, a), append(list, "_row."+name)

@@ -164,6 +164,8 @@ type Callee struct {
 	Name string
 	// Signature is nil for a routine that the analyzer cannot type.
 	Signature *ir.Routine
+	// ReadsTables is set if it reaches a table. BigQuery may refuse to call such a function on another table's rows.
+	ReadsTables bool
 
 	routine *routine
 }
@@ -184,7 +186,7 @@ func (w *World) Callee(name suite.Text) *Callee {
 	if r == nil || r.standing == broken {
 		return nil
 	}
-	return &Callee{value.QuotePath(full), r.signature, r}
+	return &Callee{value.QuotePath(full), r.signature, len(w.tablesByName) > 0, r}
 }
 
 // Call declares a scalar or aggregate function, and returns its name in sealed SQL and its result type
