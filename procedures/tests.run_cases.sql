@@ -784,7 +784,7 @@ CREATE OR REPLACE TEMP FUNCTION bqproof_near(actual ARRAY<STRUCT<exact STRING, n
 -- A statement's verdicts, with as many of their messages and samples as there is room for
 CREATE OR REPLACE TEMP FUNCTION bqproof_keep(found ARRAY<STRUCT<id INT64, outcome STRUCT<status STRING, message STRING, detail STRING>>>, used INT64) AS ((
   SELECT AS STRUCT
-    IFNULL(ARRAY_AGG(IF(total <= 398980, (id, outcome.status, outcome.message, outcome.detail), (id, outcome.status, '', ''))), []) AS verdicts,
+    IFNULL(ARRAY_AGG(IF(total <= 400000, (id, outcome.status, outcome.message, outcome.detail), (id, outcome.status, '', ''))), []) AS verdicts,
     IFNULL(MAX(total), used) AS used
   FROM (SELECT id, outcome, used + SUM(IF(outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(outcome.message) || outcome.detail) + 11)) OVER (ORDER BY id) AS total FROM UNNEST(found))));
 
@@ -849,39 +849,6 @@ CREATE OR REPLACE TEMP AGGREGATE FUNCTION bqproof_f4(url STRING, host STRING NOT
 -- web.first_or (cases/urls/urls.sql:22)
 CREATE OR REPLACE TEMP FUNCTION bqproof_f5(items ANY TYPE, fallback ANY TYPE) AS (IFNULL(items[SAFE_OFFSET(0)], fallback));
 
--- The verdicts that were known when this was generated
-SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, ARRAY<STRUCT<id INT64, status STRING, message STRING, detail STRING>>[
-  -- comments/forum.comments: not_null(id) (cases/comments/comments.test.yaml:18)
-  (67, 'skip', 'it reads real tables only with --env dev or prod', ''),
-  -- comments/forum.comments: not_null(post_id) (cases/comments/comments.test.yaml:18)
-  (68, 'skip', 'it reads real tables only with --env dev or prod', ''),
-  -- comments/forum.comments: not_null(body) (cases/comments/comments.test.yaml:18)
-  (69, 'skip', 'it reads real tables only with --env dev or prod', ''),
-  -- comments/bodies are trimmed and not blank (cases/comments/comments.test.yaml:19)
-  (70, 'skip', 'it reads real tables only with --env dev or prod', ''),
-  -- comments/scores are plausible (cases/comments/comments.test.yaml:20)
-  (71, 'skip', 'it reads real tables only with --env dev or prod', ''),
-  -- comments/forum.comments: unique(id) (cases/comments/comments.test.yaml:17)
-  (72, 'skip', 'it reads real tables only with --env dev or prod', ''),
-  -- register/the register does not shrink (cases/register/register.test.yaml:25)
-  (86, 'skip', 'it reads real tables only with --env dev or prod', ''),
-  -- register/registry.companies: matches(number) (cases/register/register.test.yaml:36)
-  (87, 'skip', 'it reads real tables only with --env dev or prod', ''),
-  -- register/registry.companies: matches(postcode) (cases/register/register.test.yaml:37)
-  (88, 'skip', 'it reads real tables only with --env dev or prod', ''),
-  -- register/registry.companies: accepted_values(status) (cases/register/register.test.yaml:41)
-  (89, 'skip', 'it reads real tables only with --env dev or prod', ''),
-  -- register/companies are added and changed, never removed (cases/register/register.test.yaml:27)
-  (90, 'skip', 'it reads real tables only with --env dev or prod', ''),
-  -- register/no company is listed twice (cases/register/register.test.yaml:35)
-  (91, 'skip', 'it reads real tables only with --env dev or prod', ''),
-  -- traffic/views keep arriving (cases/traffic/traffic.test.yaml:19)
-  (95, 'skip', 'it reads real tables only with --env dev or prod', ''),
-  -- traffic/web.page_views: not_null(path) (cases/traffic/traffic.test.yaml:21)
-  (96, 'skip', 'it reads real tables only with --env dev or prod', ''),
-  -- traffic/yesterday's volume is usual (cases/traffic/traffic.test.yaml:20)
-  (97, 'skip', 'it reads real tables only with --env dev or prod', '')]);
-
 -- Each batch is one statement. One that raises an error is halved, until the case at fault stands alone.
 WHILE bqproof_turn < ARRAY_LENGTH(bqproof_batches) DO
   SET bqproof_batch = bqproof_batches[OFFSET(bqproof_turn)];
@@ -902,7 +869,7 @@ WHILE bqproof_turn < ARRAY_LENGTH(bqproof_batches) DO
       SET bqproof_id = bqproof_batch.low;
       SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
       SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
-SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 398980,
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
     ELSEIF ARRAY_LENGTH(bqproof_batches) < 2066 THEN
       SET bqproof_cut = DIV(bqproof_batch.low + bqproof_batch.high, 2) + 1;
@@ -985,7 +952,7 @@ EXCEPTION WHEN ERROR THEN
 BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END;
 END;
 SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
-SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 398980,
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- accounts/may empty the account (cases/accounts/accounts.test.yaml:22)
@@ -1044,7 +1011,7 @@ EXCEPTION WHEN ERROR THEN
 BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END;
 END;
 SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
-SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 398980,
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- accounts/nothing to pay (cases/accounts/accounts.test.yaml:26)
@@ -1117,7 +1084,7 @@ EXCEPTION WHEN ERROR THEN
 BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END;
 END;
 SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
-SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 398980,
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- accounts/no overdraft (cases/accounts/accounts.test.yaml:27)
@@ -1192,7 +1159,7 @@ EXCEPTION WHEN ERROR THEN
 BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END;
 END;
 SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
-SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 398980,
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- accounts/no negative amount (cases/accounts/accounts.test.yaml:28)
@@ -1267,7 +1234,7 @@ EXCEPTION WHEN ERROR THEN
 BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END;
 END;
 SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
-SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 398980,
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- accounts/an unknown payer (cases/accounts/accounts.test.yaml:29)
@@ -1342,7 +1309,7 @@ EXCEPTION WHEN ERROR THEN
 BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END;
 END;
 SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
-SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 398980,
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- accounts/an unknown payee rolls back (cases/accounts/accounts.test.yaml:30)
@@ -1417,7 +1384,7 @@ EXCEPTION WHEN ERROR THEN
 BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END;
 END;
 SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
-SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 398980,
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- accounts/there and back (cases/accounts/accounts.test.yaml:32)
@@ -1503,7 +1470,7 @@ EXCEPTION WHEN ERROR THEN
 BEGIN ROLLBACK TRANSACTION; EXCEPTION WHEN ERROR THEN END;
 END;
 SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
-SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 398980,
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- comments/a bad time stops the load (cases/comments/comments.test.yaml:76)
@@ -1540,7 +1507,7 @@ EXCEPTION WHEN ERROR THEN
   SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
 END;
 SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
-SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 398980,
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- comments/what it gives has a key (cases/comments/comments.test.yaml:81)
@@ -1603,7 +1570,7 @@ EXCEPTION WHEN ERROR THEN
   SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
 END;
 SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
-SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 398980,
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- comments/the checks catch a comment that was stored twice (cases/comments/comments.test.yaml:86)
@@ -1667,7 +1634,7 @@ EXCEPTION WHEN ERROR THEN
   SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
 END;
 SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
-SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 398980,
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- comments/an odd score only warns (cases/comments/comments.test.yaml:92)
@@ -1729,17 +1696,17 @@ EXCEPTION WHEN ERROR THEN
   SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
 END;
 SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
-SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 398980,
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- inventory/three days of counts (cases/inventory/inventory.test.yaml:11)
-SET bqproof_id = 73;
+SET bqproof_id = 67;
 BEGIN
 SET bqproof_outcome = ('pass', '', '');
-CREATE OR REPLACE TEMP TABLE bqproof_t5_1 (sku STRING NOT NULL, quantity INT64, changed_on DATE);
+CREATE OR REPLACE TEMP TABLE bqproof_t7_1 (sku STRING NOT NULL, quantity INT64, changed_on DATE);
 SET bqproof_step = 'step 1 (the first load): ';
 BEGIN
-MERGE bqproof_t5_1 AS stock
+MERGE bqproof_t7_1 AS stock
 USING (
   SELECT sku, quantity
   FROM (SELECT * FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, counted_at TIMESTAMP>>[
@@ -1759,7 +1726,7 @@ WHEN NOT MATCHED AND latest.quantity != 0 THEN
 END;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_outcome = bqproof_diff('warehouse.stock: ', '', (
-ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t5_1) AS _r),
+ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t7_1) AS _r),
 ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, changed_on DATE>>[
   ('bolt', 7, DATE '2024-05-01'),
   ('nut', 4, DATE '2024-05-01')]) AS _r)));
@@ -1767,7 +1734,7 @@ END IF;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_step = 'step 2 (only a change moves the date): ';
 BEGIN
-MERGE bqproof_t5_1 AS stock
+MERGE bqproof_t7_1 AS stock
 USING (
   SELECT sku, quantity
   FROM (SELECT * FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, counted_at TIMESTAMP>>[
@@ -1789,7 +1756,7 @@ WHEN NOT MATCHED AND latest.quantity != 0 THEN
 END;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_outcome = bqproof_diff('warehouse.stock: ', '', (
-ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t5_1) AS _r),
+ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t7_1) AS _r),
 ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, changed_on DATE>>[
   ('bolt', 7, DATE '2024-05-01'),
   ('nut', 1, DATE '2024-05-02')]) AS _r)));
@@ -1798,7 +1765,7 @@ END IF;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_step = 'step 3 (zero retires a product): ';
 BEGIN
-MERGE bqproof_t5_1 AS stock
+MERGE bqproof_t7_1 AS stock
 USING (
   SELECT sku, quantity
   FROM (SELECT * FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, counted_at TIMESTAMP>>[
@@ -1821,7 +1788,7 @@ WHEN NOT MATCHED AND latest.quantity != 0 THEN
 END;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_outcome = bqproof_diff('warehouse.stock: ', '', (
-ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t5_1) AS _r),
+ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t7_1) AS _r),
 ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, changed_on DATE>>[
   ('bolt', 7, DATE '2024-05-01')]) AS _r)));
 END IF;
@@ -1834,117 +1801,20 @@ IF bqproof_outcome.status != 'pass' THEN
 END IF;
 SET bqproof_step = '';
 SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
-SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 398980,
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- inventory/a second run changes nothing (cases/inventory/inventory.test.yaml:42)
-SET bqproof_id = 74;
-BEGIN
-SET bqproof_outcome = ('pass', '', '');
-CREATE OR REPLACE TEMP TABLE bqproof_t6_1 (sku STRING NOT NULL, quantity INT64, changed_on DATE);
-SET bqproof_step = 'step 1 (first run): ';
-BEGIN
-MERGE bqproof_t6_1 AS stock
-USING (
-  SELECT sku, quantity
-  FROM (SELECT * FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, counted_at TIMESTAMP>>[
-  ('bolt', 9, TIMESTAMP '2024-05-01 08:00:00+00')])) AS counts
-  WHERE DATE(counted_at) = DATE(TIMESTAMP('2024-05-01 23:00:00+00'))
-  QUALIFY ROW_NUMBER() OVER (PARTITION BY sku ORDER BY counted_at DESC) = 1
-) AS latest
-ON stock.sku = latest.sku
-WHEN MATCHED AND latest.quantity = 0 THEN DELETE
-WHEN MATCHED AND latest.quantity != stock.quantity THEN
-  UPDATE SET quantity = latest.quantity, changed_on = DATE(TIMESTAMP('2024-05-01 23:00:00+00'))
-WHEN NOT MATCHED AND latest.quantity != 0 THEN
-  INSERT (sku, quantity, changed_on) VALUES (latest.sku, latest.quantity, DATE(TIMESTAMP('2024-05-01 23:00:00+00')));
-END;
-IF bqproof_outcome.status = 'pass' THEN
-SET bqproof_outcome = bqproof_diff('warehouse.stock: ', '', (
-ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t6_1) AS _r),
-ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, changed_on DATE>>[
-  ('bolt', 9, DATE '2024-05-01')]) AS _r)));
-END IF;
-IF bqproof_outcome.status = 'pass' THEN
-SET bqproof_step = 'step 2 (second run): ';
-BEGIN
-MERGE bqproof_t6_1 AS stock
-USING (
-  SELECT sku, quantity
-  FROM (SELECT * FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, counted_at TIMESTAMP>>[
-  ('bolt', 9, TIMESTAMP '2024-05-01 08:00:00+00')])) AS counts
-  WHERE DATE(counted_at) = DATE(TIMESTAMP('2024-05-01 23:00:00+00'))
-  QUALIFY ROW_NUMBER() OVER (PARTITION BY sku ORDER BY counted_at DESC) = 1
-) AS latest
-ON stock.sku = latest.sku
-WHEN MATCHED AND latest.quantity = 0 THEN DELETE
-WHEN MATCHED AND latest.quantity != stock.quantity THEN
-  UPDATE SET quantity = latest.quantity, changed_on = DATE(TIMESTAMP('2024-05-01 23:00:00+00'))
-WHEN NOT MATCHED AND latest.quantity != 0 THEN
-  INSERT (sku, quantity, changed_on) VALUES (latest.sku, latest.quantity, DATE(TIMESTAMP('2024-05-01 23:00:00+00')));
-END;
-IF bqproof_outcome.status = 'pass' THEN
-SET bqproof_outcome = bqproof_diff('warehouse.stock: ', '', (
-ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t6_1) AS _r),
-ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, changed_on DATE>>[
-  ('bolt', 9, DATE '2024-05-01')]) AS _r)));
-END IF;
-END IF;
-EXCEPTION WHEN ERROR THEN
-  SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
-END;
-IF bqproof_outcome.status != 'pass' THEN
-  SET bqproof_outcome = (bqproof_outcome.status, CONCAT(bqproof_step, bqproof_outcome.message), bqproof_outcome.detail);
-END IF;
-SET bqproof_step = '';
-SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
-SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 398980,
-  (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
-
--- inventory/a count from another day is ignored (cases/inventory/inventory.test.yaml:50)
-SET bqproof_id = 75;
-BEGIN
-SET bqproof_outcome = ('pass', '', '');
-CREATE OR REPLACE TEMP TABLE bqproof_t7_1 (sku STRING NOT NULL, quantity INT64, changed_on DATE);
-BEGIN
-MERGE bqproof_t7_1 AS stock
-USING (
-  SELECT sku, quantity
-  FROM (SELECT * FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, counted_at TIMESTAMP>>[
-  ('bolt', 9, TIMESTAMP '2024-05-01 23:59:59+00')])) AS counts
-  WHERE DATE(counted_at) = DATE(TIMESTAMP('2024-05-02 23:00:00+00'))
-  QUALIFY ROW_NUMBER() OVER (PARTITION BY sku ORDER BY counted_at DESC) = 1
-) AS latest
-ON stock.sku = latest.sku
-WHEN MATCHED AND latest.quantity = 0 THEN DELETE
-WHEN MATCHED AND latest.quantity != stock.quantity THEN
-  UPDATE SET quantity = latest.quantity, changed_on = DATE(TIMESTAMP('2024-05-02 23:00:00+00'))
-WHEN NOT MATCHED AND latest.quantity != 0 THEN
-  INSERT (sku, quantity, changed_on) VALUES (latest.sku, latest.quantity, DATE(TIMESTAMP('2024-05-02 23:00:00+00')));
-END;
-IF bqproof_outcome.status = 'pass' THEN
-SET bqproof_outcome = bqproof_diff('warehouse.stock: ', '', (
-ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t7_1) AS _r),
-ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, changed_on DATE>>[]) AS _r)));
-END IF;
-EXCEPTION WHEN ERROR THEN
-  SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
-END;
-SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
-SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 398980,
-  (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
-
--- inventory/a count that is delivered twice is applied once (cases/inventory/inventory.test.yaml:57)
-SET bqproof_id = 76;
+SET bqproof_id = 68;
 BEGIN
 SET bqproof_outcome = ('pass', '', '');
 CREATE OR REPLACE TEMP TABLE bqproof_t0_1 (sku STRING NOT NULL, quantity INT64, changed_on DATE);
+SET bqproof_step = 'step 1 (first run): ';
 BEGIN
 MERGE bqproof_t0_1 AS stock
 USING (
   SELECT sku, quantity
   FROM (SELECT * FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, counted_at TIMESTAMP>>[
-  ('bolt', 9, TIMESTAMP '2024-05-01 08:00:00+00'),
   ('bolt', 9, TIMESTAMP '2024-05-01 08:00:00+00')])) AS counts
   WHERE DATE(counted_at) = DATE(TIMESTAMP('2024-05-01 23:00:00+00'))
   QUALIFY ROW_NUMBER() OVER (PARTITION BY sku ORDER BY counted_at DESC) = 1
@@ -1962,22 +1832,119 @@ ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t0_1) AS _r),
 ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, changed_on DATE>>[
   ('bolt', 9, DATE '2024-05-01')]) AS _r)));
 END IF;
+IF bqproof_outcome.status = 'pass' THEN
+SET bqproof_step = 'step 2 (second run): ';
+BEGIN
+MERGE bqproof_t0_1 AS stock
+USING (
+  SELECT sku, quantity
+  FROM (SELECT * FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, counted_at TIMESTAMP>>[
+  ('bolt', 9, TIMESTAMP '2024-05-01 08:00:00+00')])) AS counts
+  WHERE DATE(counted_at) = DATE(TIMESTAMP('2024-05-01 23:00:00+00'))
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY sku ORDER BY counted_at DESC) = 1
+) AS latest
+ON stock.sku = latest.sku
+WHEN MATCHED AND latest.quantity = 0 THEN DELETE
+WHEN MATCHED AND latest.quantity != stock.quantity THEN
+  UPDATE SET quantity = latest.quantity, changed_on = DATE(TIMESTAMP('2024-05-01 23:00:00+00'))
+WHEN NOT MATCHED AND latest.quantity != 0 THEN
+  INSERT (sku, quantity, changed_on) VALUES (latest.sku, latest.quantity, DATE(TIMESTAMP('2024-05-01 23:00:00+00')));
+END;
+IF bqproof_outcome.status = 'pass' THEN
+SET bqproof_outcome = bqproof_diff('warehouse.stock: ', '', (
+ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t0_1) AS _r),
+ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, changed_on DATE>>[
+  ('bolt', 9, DATE '2024-05-01')]) AS _r)));
+END IF;
+END IF;
+EXCEPTION WHEN ERROR THEN
+  SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
+END;
+IF bqproof_outcome.status != 'pass' THEN
+  SET bqproof_outcome = (bqproof_outcome.status, CONCAT(bqproof_step, bqproof_outcome.message), bqproof_outcome.detail);
+END IF;
+SET bqproof_step = '';
+SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
+  (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
+
+-- inventory/a count from another day is ignored (cases/inventory/inventory.test.yaml:50)
+SET bqproof_id = 69;
+BEGIN
+SET bqproof_outcome = ('pass', '', '');
+CREATE OR REPLACE TEMP TABLE bqproof_t1_1 (sku STRING NOT NULL, quantity INT64, changed_on DATE);
+BEGIN
+MERGE bqproof_t1_1 AS stock
+USING (
+  SELECT sku, quantity
+  FROM (SELECT * FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, counted_at TIMESTAMP>>[
+  ('bolt', 9, TIMESTAMP '2024-05-01 23:59:59+00')])) AS counts
+  WHERE DATE(counted_at) = DATE(TIMESTAMP('2024-05-02 23:00:00+00'))
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY sku ORDER BY counted_at DESC) = 1
+) AS latest
+ON stock.sku = latest.sku
+WHEN MATCHED AND latest.quantity = 0 THEN DELETE
+WHEN MATCHED AND latest.quantity != stock.quantity THEN
+  UPDATE SET quantity = latest.quantity, changed_on = DATE(TIMESTAMP('2024-05-02 23:00:00+00'))
+WHEN NOT MATCHED AND latest.quantity != 0 THEN
+  INSERT (sku, quantity, changed_on) VALUES (latest.sku, latest.quantity, DATE(TIMESTAMP('2024-05-02 23:00:00+00')));
+END;
+IF bqproof_outcome.status = 'pass' THEN
+SET bqproof_outcome = bqproof_diff('warehouse.stock: ', '', (
+ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t1_1) AS _r),
+ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, changed_on DATE>>[]) AS _r)));
+END IF;
 EXCEPTION WHEN ERROR THEN
   SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
 END;
 SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
-SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 398980,
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
+  (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
+
+-- inventory/a count that is delivered twice is applied once (cases/inventory/inventory.test.yaml:57)
+SET bqproof_id = 70;
+BEGIN
+SET bqproof_outcome = ('pass', '', '');
+CREATE OR REPLACE TEMP TABLE bqproof_t2_1 (sku STRING NOT NULL, quantity INT64, changed_on DATE);
+BEGIN
+MERGE bqproof_t2_1 AS stock
+USING (
+  SELECT sku, quantity
+  FROM (SELECT * FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, counted_at TIMESTAMP>>[
+  ('bolt', 9, TIMESTAMP '2024-05-01 08:00:00+00'),
+  ('bolt', 9, TIMESTAMP '2024-05-01 08:00:00+00')])) AS counts
+  WHERE DATE(counted_at) = DATE(TIMESTAMP('2024-05-01 23:00:00+00'))
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY sku ORDER BY counted_at DESC) = 1
+) AS latest
+ON stock.sku = latest.sku
+WHEN MATCHED AND latest.quantity = 0 THEN DELETE
+WHEN MATCHED AND latest.quantity != stock.quantity THEN
+  UPDATE SET quantity = latest.quantity, changed_on = DATE(TIMESTAMP('2024-05-01 23:00:00+00'))
+WHEN NOT MATCHED AND latest.quantity != 0 THEN
+  INSERT (sku, quantity, changed_on) VALUES (latest.sku, latest.quantity, DATE(TIMESTAMP('2024-05-01 23:00:00+00')));
+END;
+IF bqproof_outcome.status = 'pass' THEN
+SET bqproof_outcome = bqproof_diff('warehouse.stock: ', '', (
+ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t2_1) AS _r),
+ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, changed_on DATE>>[
+  ('bolt', 9, DATE '2024-05-01')]) AS _r)));
+END IF;
+EXCEPTION WHEN ERROR THEN
+  SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
+END;
+SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- inventory/a count without a product is refused whole (cases/inventory/inventory.test.yaml:66)
-SET bqproof_id = 77;
+SET bqproof_id = 71;
 BEGIN
 SET bqproof_outcome = ('pass', '', '');
-CREATE OR REPLACE TEMP TABLE bqproof_t1_1 (sku STRING NOT NULL, quantity INT64, changed_on DATE);
+CREATE OR REPLACE TEMP TABLE bqproof_t3_1 (sku STRING NOT NULL, quantity INT64, changed_on DATE);
 SET bqproof_outcome = ('fail', 'expected an error containing \'cannot be null\', but there was none', '');
 BEGIN
 BEGIN
-MERGE bqproof_t1_1 AS stock
+MERGE bqproof_t3_1 AS stock
 USING (
   SELECT sku, quantity
   FROM (SELECT * FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, counted_at TIMESTAMP>>[
@@ -2000,120 +1967,18 @@ EXCEPTION WHEN ERROR THEN
 END;
 IF bqproof_outcome.status = 'pass' THEN
 SET bqproof_outcome = bqproof_diff('warehouse.stock: ', '', (
-ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t1_1) AS _r),
+ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t3_1) AS _r),
 ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<sku STRING, quantity INT64, changed_on DATE>>[]) AS _r)));
 END IF;
 EXCEPTION WHEN ERROR THEN
   SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
 END;
 SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
-SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 398980,
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- payments/a payment waits for its order (cases/payments/payments.test.yaml:9)
-SET bqproof_id = 78;
-BEGIN
-SET bqproof_outcome = ('pass', '', '');
-CREATE OR REPLACE TEMP TABLE bqproof_t2_1 (order_id INT64, paid NUMERIC, payments INT64);
-CREATE OR REPLACE TEMP TABLE bqproof_t2_2 (id INT64, total NUMERIC);
-CREATE OR REPLACE TEMP TABLE bqproof_t2_3 (order_id INT64, amount NUMERIC);
-BEGIN
-DECLARE bqproof_arrival INT64 DEFAULT 0;
-WHILE bqproof_arrival < 3 DO
-CASE bqproof_arrival
-WHEN 0 THEN INSERT INTO bqproof_t2_3
-SELECT * FROM UNNEST(ARRAY<STRUCT<order_id INT64, amount NUMERIC>>[
-  (1, NUMERIC '20')]);
-WHEN 1 THEN INSERT INTO bqproof_t2_2
-SELECT * FROM UNNEST(ARRAY<STRUCT<id INT64, total NUMERIC>>[
-  (1, NUMERIC '20')]);
-WHEN 2 THEN INSERT INTO bqproof_t2_3
-SELECT * FROM UNNEST(ARRAY<STRUCT<order_id INT64, amount NUMERIC>>[
-  (2, NUMERIC '50')]);
-END CASE;
-SET bqproof_arrival = bqproof_arrival + 1;
-BEGIN
-INSERT INTO bqproof_t2_1 (order_id, paid, payments)
-SELECT o.id, SUM(p.amount), COUNT(*)
-FROM bqproof_t2_2 AS o
-JOIN bqproof_t2_3 AS p ON p.order_id = o.id
-WHERE o.id NOT IN (SELECT order_id FROM bqproof_t2_1 AS settled)
-GROUP BY o.id, o.total
-HAVING SUM(p.amount) >= o.total;
-END;
-IF bqproof_arrival < 3 THEN
-END IF;
-END WHILE;
-END;
-IF bqproof_outcome.status = 'pass' THEN
-SET bqproof_outcome = bqproof_diff('shop.settled: ', '', (
-ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t2_1) AS _r),
-ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<order_id INT64, paid NUMERIC, payments INT64>>[
-  (1, NUMERIC '20', 1)]) AS _r)));
-END IF;
-EXCEPTION WHEN ERROR THEN
-  SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
-END;
-SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
-SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 398980,
-  (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
-
--- payments/instalments add up (cases/payments/payments.test.yaml:17)
-SET bqproof_id = 79;
-BEGIN
-SET bqproof_outcome = ('pass', '', '');
-CREATE OR REPLACE TEMP TABLE bqproof_t3_1 (order_id INT64, paid NUMERIC, payments INT64);
-CREATE OR REPLACE TEMP TABLE bqproof_t3_2 (id INT64, total NUMERIC);
-CREATE OR REPLACE TEMP TABLE bqproof_t3_3 (order_id INT64, amount NUMERIC);
-BEGIN
-DECLARE bqproof_arrival INT64 DEFAULT 0;
-WHILE bqproof_arrival < 5 DO
-CASE bqproof_arrival
-WHEN 0 THEN INSERT INTO bqproof_t3_2
-SELECT * FROM UNNEST(ARRAY<STRUCT<id INT64, total NUMERIC>>[
-  (1, NUMERIC '20')]);
-WHEN 1 THEN INSERT INTO bqproof_t3_3
-SELECT * FROM UNNEST(ARRAY<STRUCT<order_id INT64, amount NUMERIC>>[
-  (1, NUMERIC '10.25')]);
-WHEN 2 THEN INSERT INTO bqproof_t3_3
-SELECT * FROM UNNEST(ARRAY<STRUCT<order_id INT64, amount NUMERIC>>[
-  (1, NUMERIC '10.25')]);
-WHEN 3 THEN INSERT INTO bqproof_t3_2
-SELECT * FROM UNNEST(ARRAY<STRUCT<id INT64, total NUMERIC>>[
-  (2, NUMERIC '20')]);
-WHEN 4 THEN INSERT INTO bqproof_t3_3
-SELECT * FROM UNNEST(ARRAY<STRUCT<order_id INT64, amount NUMERIC>>[
-  (2, NUMERIC '19.99')]);
-END CASE;
-SET bqproof_arrival = bqproof_arrival + 1;
-BEGIN
-INSERT INTO bqproof_t3_1 (order_id, paid, payments)
-SELECT o.id, SUM(p.amount), COUNT(*)
-FROM bqproof_t3_2 AS o
-JOIN bqproof_t3_3 AS p ON p.order_id = o.id
-WHERE o.id NOT IN (SELECT order_id FROM bqproof_t3_1 AS settled)
-GROUP BY o.id, o.total
-HAVING SUM(p.amount) >= o.total;
-END;
-IF bqproof_arrival < 5 THEN
-END IF;
-END WHILE;
-END;
-IF bqproof_outcome.status = 'pass' THEN
-SET bqproof_outcome = bqproof_diff('shop.settled: ', '', (
-ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t3_1) AS _r),
-ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<order_id INT64, paid NUMERIC, payments INT64>>[
-  (1, NUMERIC '20.5', 2)]) AS _r)));
-END IF;
-EXCEPTION WHEN ERROR THEN
-  SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
-END;
-SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
-SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 398980,
-  (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
-
--- payments/a late second payment changes nothing (cases/payments/payments.test.yaml:28)
-SET bqproof_id = 80;
+SET bqproof_id = 72;
 BEGIN
 SET bqproof_outcome = ('pass', '', '');
 CREATE OR REPLACE TEMP TABLE bqproof_t4_1 (order_id INT64, paid NUMERIC, payments INT64);
@@ -2123,15 +1988,15 @@ BEGIN
 DECLARE bqproof_arrival INT64 DEFAULT 0;
 WHILE bqproof_arrival < 3 DO
 CASE bqproof_arrival
-WHEN 0 THEN INSERT INTO bqproof_t4_2
-SELECT * FROM UNNEST(ARRAY<STRUCT<id INT64, total NUMERIC>>[
-  (1, NUMERIC '20')]);
-WHEN 1 THEN INSERT INTO bqproof_t4_3
+WHEN 0 THEN INSERT INTO bqproof_t4_3
 SELECT * FROM UNNEST(ARRAY<STRUCT<order_id INT64, amount NUMERIC>>[
+  (1, NUMERIC '20')]);
+WHEN 1 THEN INSERT INTO bqproof_t4_2
+SELECT * FROM UNNEST(ARRAY<STRUCT<id INT64, total NUMERIC>>[
   (1, NUMERIC '20')]);
 WHEN 2 THEN INSERT INTO bqproof_t4_3
 SELECT * FROM UNNEST(ARRAY<STRUCT<order_id INT64, amount NUMERIC>>[
-  (1, NUMERIC '20')]);
+  (2, NUMERIC '50')]);
 END CASE;
 SET bqproof_arrival = bqproof_arrival + 1;
 BEGIN
@@ -2157,11 +2022,113 @@ EXCEPTION WHEN ERROR THEN
   SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
 END;
 SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
-SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 398980,
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
+  (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
+
+-- payments/instalments add up (cases/payments/payments.test.yaml:17)
+SET bqproof_id = 73;
+BEGIN
+SET bqproof_outcome = ('pass', '', '');
+CREATE OR REPLACE TEMP TABLE bqproof_t5_1 (order_id INT64, paid NUMERIC, payments INT64);
+CREATE OR REPLACE TEMP TABLE bqproof_t5_2 (id INT64, total NUMERIC);
+CREATE OR REPLACE TEMP TABLE bqproof_t5_3 (order_id INT64, amount NUMERIC);
+BEGIN
+DECLARE bqproof_arrival INT64 DEFAULT 0;
+WHILE bqproof_arrival < 5 DO
+CASE bqproof_arrival
+WHEN 0 THEN INSERT INTO bqproof_t5_2
+SELECT * FROM UNNEST(ARRAY<STRUCT<id INT64, total NUMERIC>>[
+  (1, NUMERIC '20')]);
+WHEN 1 THEN INSERT INTO bqproof_t5_3
+SELECT * FROM UNNEST(ARRAY<STRUCT<order_id INT64, amount NUMERIC>>[
+  (1, NUMERIC '10.25')]);
+WHEN 2 THEN INSERT INTO bqproof_t5_3
+SELECT * FROM UNNEST(ARRAY<STRUCT<order_id INT64, amount NUMERIC>>[
+  (1, NUMERIC '10.25')]);
+WHEN 3 THEN INSERT INTO bqproof_t5_2
+SELECT * FROM UNNEST(ARRAY<STRUCT<id INT64, total NUMERIC>>[
+  (2, NUMERIC '20')]);
+WHEN 4 THEN INSERT INTO bqproof_t5_3
+SELECT * FROM UNNEST(ARRAY<STRUCT<order_id INT64, amount NUMERIC>>[
+  (2, NUMERIC '19.99')]);
+END CASE;
+SET bqproof_arrival = bqproof_arrival + 1;
+BEGIN
+INSERT INTO bqproof_t5_1 (order_id, paid, payments)
+SELECT o.id, SUM(p.amount), COUNT(*)
+FROM bqproof_t5_2 AS o
+JOIN bqproof_t5_3 AS p ON p.order_id = o.id
+WHERE o.id NOT IN (SELECT order_id FROM bqproof_t5_1 AS settled)
+GROUP BY o.id, o.total
+HAVING SUM(p.amount) >= o.total;
+END;
+IF bqproof_arrival < 5 THEN
+END IF;
+END WHILE;
+END;
+IF bqproof_outcome.status = 'pass' THEN
+SET bqproof_outcome = bqproof_diff('shop.settled: ', '', (
+ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t5_1) AS _r),
+ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<order_id INT64, paid NUMERIC, payments INT64>>[
+  (1, NUMERIC '20.5', 2)]) AS _r)));
+END IF;
+EXCEPTION WHEN ERROR THEN
+  SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
+END;
+SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
+  (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
+
+-- payments/a late second payment changes nothing (cases/payments/payments.test.yaml:28)
+SET bqproof_id = 74;
+BEGIN
+SET bqproof_outcome = ('pass', '', '');
+CREATE OR REPLACE TEMP TABLE bqproof_t6_1 (order_id INT64, paid NUMERIC, payments INT64);
+CREATE OR REPLACE TEMP TABLE bqproof_t6_2 (id INT64, total NUMERIC);
+CREATE OR REPLACE TEMP TABLE bqproof_t6_3 (order_id INT64, amount NUMERIC);
+BEGIN
+DECLARE bqproof_arrival INT64 DEFAULT 0;
+WHILE bqproof_arrival < 3 DO
+CASE bqproof_arrival
+WHEN 0 THEN INSERT INTO bqproof_t6_2
+SELECT * FROM UNNEST(ARRAY<STRUCT<id INT64, total NUMERIC>>[
+  (1, NUMERIC '20')]);
+WHEN 1 THEN INSERT INTO bqproof_t6_3
+SELECT * FROM UNNEST(ARRAY<STRUCT<order_id INT64, amount NUMERIC>>[
+  (1, NUMERIC '20')]);
+WHEN 2 THEN INSERT INTO bqproof_t6_3
+SELECT * FROM UNNEST(ARRAY<STRUCT<order_id INT64, amount NUMERIC>>[
+  (1, NUMERIC '20')]);
+END CASE;
+SET bqproof_arrival = bqproof_arrival + 1;
+BEGIN
+INSERT INTO bqproof_t6_1 (order_id, paid, payments)
+SELECT o.id, SUM(p.amount), COUNT(*)
+FROM bqproof_t6_2 AS o
+JOIN bqproof_t6_3 AS p ON p.order_id = o.id
+WHERE o.id NOT IN (SELECT order_id FROM bqproof_t6_1 AS settled)
+GROUP BY o.id, o.total
+HAVING SUM(p.amount) >= o.total;
+END;
+IF bqproof_arrival < 3 THEN
+END IF;
+END WHILE;
+END;
+IF bqproof_outcome.status = 'pass' THEN
+SET bqproof_outcome = bqproof_diff('shop.settled: ', '', (
+ARRAY(SELECT TO_JSON_STRING(_r) FROM (SELECT * FROM bqproof_t6_1) AS _r),
+ARRAY(SELECT TO_JSON_STRING(_r) FROM UNNEST(ARRAY<STRUCT<order_id INT64, paid NUMERIC, payments INT64>>[
+  (1, NUMERIC '20', 1)]) AS _r)));
+END IF;
+EXCEPTION WHEN ERROR THEN
+  SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
+END;
+SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- register/a short delivery is caught (cases/register/register.test.yaml:44)
-SET bqproof_id = 81;
+SET bqproof_id = 75;
 BEGIN
 DECLARE bqproof_warning STRUCT<status STRING, message STRING, detail STRING>;
 SET bqproof_outcome = ('pass', '', '');
@@ -2191,11 +2158,11 @@ EXCEPTION WHEN ERROR THEN
   SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
 END;
 SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
-SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 398980,
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- register/a company that vanished is caught, though the count holds (cases/register/register.test.yaml:49)
-SET bqproof_id = 82;
+SET bqproof_id = 76;
 BEGIN
 DECLARE bqproof_warning STRUCT<status STRING, message STRING, detail STRING>;
 SET bqproof_outcome = ('pass', '', '');
@@ -2256,11 +2223,11 @@ EXCEPTION WHEN ERROR THEN
   SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
 END;
 SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
-SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 398980,
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- register/last month's file, delivered again, is caught (cases/register/register.test.yaml:54)
-SET bqproof_id = 83;
+SET bqproof_id = 77;
 BEGIN
 DECLARE bqproof_warning STRUCT<status STRING, message STRING, detail STRING>;
 SET bqproof_outcome = ('pass', '', '');
@@ -2363,11 +2330,11 @@ EXCEPTION WHEN ERROR THEN
   SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
 END;
 SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
-SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 398980,
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- register/a duplicate is caught (cases/register/register.test.yaml:59)
-SET bqproof_id = 84;
+SET bqproof_id = 78;
 BEGIN
 DECLARE bqproof_warning STRUCT<status STRING, message STRING, detail STRING>;
 SET bqproof_outcome = ('pass', '', '');
@@ -2397,11 +2364,11 @@ EXCEPTION WHEN ERROR THEN
   SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
 END;
 SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
-SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 398980,
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- register/a bad postcode only warns (cases/register/register.test.yaml:64)
-SET bqproof_id = 85;
+SET bqproof_id = 79;
 BEGIN
 DECLARE bqproof_warning STRUCT<status STRING, message STRING, detail STRING>;
 SET bqproof_outcome = ('pass', '', '');
@@ -2501,7 +2468,7 @@ EXCEPTION WHEN ERROR THEN
   SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
 END;
 SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
-SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 398980,
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- subscriptions/a length must be positive (cases/subscriptions/subscriptions.test.yaml:30)
@@ -2519,11 +2486,11 @@ EXCEPTION WHEN ERROR THEN
   SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
 END;
 SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
-SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 398980,
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- traffic/a stalled load is caught (cases/traffic/traffic.test.yaml:24)
-SET bqproof_id = 92;
+SET bqproof_id = 80;
 BEGIN
 DECLARE bqproof_warning STRUCT<status STRING, message STRING, detail STRING>;
 SET bqproof_outcome = ('pass', '', '');
@@ -2551,11 +2518,11 @@ EXCEPTION WHEN ERROR THEN
   SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
 END;
 SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
-SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 398980,
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- traffic/a day with one view is caught (cases/traffic/traffic.test.yaml:29)
-SET bqproof_id = 93;
+SET bqproof_id = 81;
 BEGIN
 DECLARE bqproof_warning STRUCT<status STRING, message STRING, detail STRING>;
 SET bqproof_outcome = ('pass', '', '');
@@ -2584,11 +2551,11 @@ EXCEPTION WHEN ERROR THEN
   SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
 END;
 SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
-SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 398980,
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- traffic/a new table only warns (cases/traffic/traffic.test.yaml:34)
-SET bqproof_id = 94;
+SET bqproof_id = 82;
 BEGIN
 DECLARE bqproof_warning STRUCT<status STRING, message STRING, detail STRING>;
 SET bqproof_outcome = ('pass', '', '');
@@ -2617,7 +2584,7 @@ EXCEPTION WHEN ERROR THEN
   SET bqproof_outcome = ('error', LEFT(@@error.message, 1000), '');
 END;
 SET bqproof_used = bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11);
-SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 398980,
+SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail), (bqproof_id, bqproof_outcome.status, '', ''))]);
 
 -- The report
@@ -2654,33 +2621,21 @@ FROM (
     ('comments', 'what it gives has a key', 0, 1, 64),
     ('comments', 'the checks catch a comment that was stored twice', 0, 1, 65),
     ('comments', 'an odd score only warns', 0, 1, 66),
-    ('comments', 'forum.comments: unique(id)', 0, 1, 72),
-    ('comments', 'forum.comments: not_null(id)', 0, 1, 67),
-    ('comments', 'forum.comments: not_null(post_id)', 0, 1, 68),
-    ('comments', 'forum.comments: not_null(body)', 0, 1, 69),
-    ('comments', 'bodies are trimmed and not blank', 0, 1, 70),
-    ('comments', 'scores are plausible', 0, 1, 71),
     ('flowers', 'sums the measurements', 0, 1, 9),
     ('flowers', 'is exact over NUMERIC', 0, 1, 10),
-    ('inventory', 'three days of counts', 0, 1, 73),
-    ('inventory', 'a second run changes nothing', 0, 1, 74),
-    ('inventory', 'a count from another day is ignored', 0, 1, 75),
-    ('inventory', 'a count that is delivered twice is applied once', 0, 1, 76),
-    ('inventory', 'a count without a product is refused whole', 0, 1, 77),
-    ('payments', 'a payment waits for its order', 0, 1, 78),
-    ('payments', 'instalments add up', 0, 1, 79),
-    ('payments', 'a late second payment changes nothing', 0, 1, 80),
-    ('register', 'a short delivery is caught', 0, 1, 81),
-    ('register', 'a company that vanished is caught, though the count holds', 0, 1, 82),
-    ('register', 'last month\'s file, delivered again, is caught', 0, 1, 83),
-    ('register', 'a duplicate is caught', 0, 1, 84),
-    ('register', 'a bad postcode only warns', 0, 1, 85),
-    ('register', 'the register does not shrink', 0, 1, 86),
-    ('register', 'companies are added and changed, never removed', 0, 1, 90),
-    ('register', 'no company is listed twice', 0, 1, 91),
-    ('register', 'registry.companies: matches(number)', 0, 1, 87),
-    ('register', 'registry.companies: matches(postcode)', 0, 1, 88),
-    ('register', 'registry.companies: accepted_values(status)', 0, 1, 89),
+    ('inventory', 'three days of counts', 0, 1, 67),
+    ('inventory', 'a second run changes nothing', 0, 1, 68),
+    ('inventory', 'a count from another day is ignored', 0, 1, 69),
+    ('inventory', 'a count that is delivered twice is applied once', 0, 1, 70),
+    ('inventory', 'a count without a product is refused whole', 0, 1, 71),
+    ('payments', 'a payment waits for its order', 0, 1, 72),
+    ('payments', 'instalments add up', 0, 1, 73),
+    ('payments', 'a late second payment changes nothing', 0, 1, 74),
+    ('register', 'a short delivery is caught', 0, 1, 75),
+    ('register', 'a company that vanished is caught, though the count holds', 0, 1, 76),
+    ('register', 'last month\'s file, delivered again, is caught', 0, 1, 77),
+    ('register', 'a duplicate is caught', 0, 1, 78),
+    ('register', 'a bad postcode only warns', 0, 1, 79),
     ('revenue', 'from raw sales to daily revenue', 0, 1, 11),
     ('revenue', 'a sale without a rate is kept, with no amount', 0, 1, 12),
     ('revenue', 'half a cent rounds up', 0, 1, 13),
@@ -2700,12 +2655,9 @@ FROM (
     ('subscriptions', 'an unknown history', 0, 1, 29),
     ('subscriptions', 'a length must be positive', 0, 1, 30),
     ('subscriptions', 'who is active', 0, 1, 31),
-    ('traffic', 'a stalled load is caught', 0, 1, 92),
-    ('traffic', 'a day with one view is caught', 0, 1, 93),
-    ('traffic', 'a new table only warns', 0, 1, 94),
-    ('traffic', 'views keep arriving', 0, 1, 95),
-    ('traffic', 'yesterday\'s volume is usual', 0, 1, 97),
-    ('traffic', 'web.page_views: not_null(path)', 0, 1, 96),
+    ('traffic', 'a stalled load is caught', 0, 1, 80),
+    ('traffic', 'a day with one view is caught', 0, 1, 81),
+    ('traffic', 'a new table only warns', 0, 1, 82),
     ('urls', 'parses', 1, 11, 32),
     ('urls', 'finds a parameter', 1, 7, 43),
     ('urls', 'share of a host', 1, 2, 50),
