@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/bqproof/bqproof/generator/suite"
 	"github.com/bqproof/bqproof/internal/importer/bqetl"
@@ -84,8 +85,9 @@ func nameApart(s *suite.Suite) {
 
 type uniqueNames map[string]bool
 
-// claim takes a name, and numbers it first if it is taken.
+// claim takes a name as a suite file would give it, and numbers it first if it is taken.
 func (u uniqueNames) claim(name *string) {
+	*name = cmp.Or(strings.TrimSpace(*name), "unnamed")
 	for given, n := *name, 2; u[*name]; n++ {
 		*name = fmt.Sprintf("%s[%d]", given, n)
 	}

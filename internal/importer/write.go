@@ -14,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/importer/foreign"
 )
 
 // File is a suite file, named from the folder that it is meant for.
@@ -85,7 +86,7 @@ func (w *writer) sql(in mapping, sql *suite.SQL) mapping {
 			return in.text("file", w.path(path))
 		}
 	}
-	return in.text("sql", tidy(sql.Text))
+	return in.text("sql", cmp.Or(tidy(sql.Text), "-- empty"))
 }
 
 // tidy drops the blank lines around SQL, which would keep it from being written as a plain block.
@@ -115,11 +116,10 @@ func (w *writer) testCase(c *suite.Case) *yaml.Node {
 		return entry.text("unsupported", c.Unsupported).Node
 	}
 	step := c.Steps[0]
-	w.sql(entry, step.SQL).set("cte", optionalText(step.CTE)).set("now", valueOf(c.Now))
+	w.sql(entry, step.SQL).set("cte", optionalText(step.CTE)).text("now", foreign.Text(c.Now))
 	if len(step.Params) > 0 {
 		entry.set("params", valueOf(&suite.Node{Kind: suite.Mapping, Fields: step.Params}))
 	}
-	entry.set("define", listOf(c.Define, func(sql *suite.SQL) *yaml.Node { return w.sql(newMapping(), sql).Node }))
 	entry.set("given", w.tables(c.Given)).set("compare", comparison(c.Compare))
 	if step.ExpectOK {
 		entry.text("expect", "ok")

@@ -22,7 +22,6 @@ const projectFile = "dbt_project.yml"
 // manifest is the part of manifest.json that is read.
 type manifest struct {
 	Metadata struct {
-		Version string `json:"dbt_schema_version"`
 		Adapter string `json:"adapter_type"`
 		Project string `json:"project_name"`
 	}

@@ -132,10 +132,13 @@ func (p *seedProject) readMacros(path string) error {
 
 func (p *seedProject) pair(label suite.Label, model string) (*suite.Case, error) {
 	input, output := "test_"+model, model+"_expected"
-	for file, path := range map[string]string{model + ".sql": p.models[model], input + ".csv": p.seeds[input], output + ".csv": p.seeds[output]} {
-		if path == "" && (file == model+".sql" || p.models[model] != "") {
-			return nil, fmt.Errorf("the project has no %s", file)
-		}
+	switch "" {
+	case p.models[model]:
+		return nil, fmt.Errorf("the project has no %s.sql", model)
+	case p.seeds[input]:
+		return nil, fmt.Errorf("the project has no %s.csv", input)
+	case p.seeds[output]:
+		return nil, fmt.Errorf("the project has no %s.csv", output)
 	}
 	sql, read, err := p.render(model, input)
 	if err != nil {

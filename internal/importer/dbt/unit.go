@@ -143,10 +143,11 @@ func (p *project) code(of *node, overrides *suite.Node) (*suite.SQL, error) {
 	if cmp.Or(of.Language, "sql") != "sql" {
 		return nil, fmt.Errorf("%s is written in %s", of.Name, of.Language)
 	}
-	pos, raw, why := p.pos(of), of.Raw, ""
+	pos, raw := p.pos(of), of.Raw
 	if text, err := foreign.ReadText(pos.File); err == nil && strings.HasSuffix(pos.File, ".sql") {
 		raw = text
 	}
+	var why string
 	switch {
 	case slices.ContainsFunc(foreign.Fields(overrides), func(kind suite.Field) bool { return len(kind.Value.Fields) > 0 }):
 		why = "the test has overrides"

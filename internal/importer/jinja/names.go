@@ -63,10 +63,11 @@ func Lookup(what string, mappings ...*suite.Node) any {
 				return nil, fmt.Errorf("%s(%q) is a template itself", what, name.String())
 			}
 		}
-		if fallback := call.Argument(1, "default"); fallback != nil {
-			return fallback, nil
+		fallback := call.Argument(1, "default")
+		if fallback == nil {
+			return nil, fmt.Errorf("%s(%q) has no value here", what, name.String())
 		}
-		return nil, fmt.Errorf("%s(%q) has no value here", what, name.String())
+		return fallback, nil
 	})
 }
 
