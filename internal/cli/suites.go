@@ -76,6 +76,9 @@ func (f *suiteFlags) read(paths []string) ([]*suite.Suite, error) {
 	if f.from == "" {
 		return suite.Load(f.orDefault(paths), f.load)
 	}
+	if f.changed != nil {
+		return nil, errors.New("--changed does not go with --from; import the tests first")
+	}
 	return readForeign(f.from, paths, f.load)
 }
 
