@@ -11,6 +11,7 @@ import (
 	"strings"
 	"text/template"
 
+	"github.com/bqproof/bqproof/generator/internal/meter"
 	"github.com/bqproof/bqproof/internal/suggest"
 )
 
@@ -19,11 +20,12 @@ const (
 	maxIncludeDepth = 20
 )
 
-func isTemplate(path string) bool { return strings.HasSuffix(path, templateEnding) }
+func isTemplate(path string) bool { return strings.EqualFold(filepath.Ext(path), templateEnding) }
 
 // render runs a template over the vars.
 func (d *decoder) render(path, text string, vars []Field) (rendered string, ok bool) {
 	values := templateValue(&Node{Kind: Mapping, Fields: vars})
+	d.cache.meter.Reset()
 	run := rendering{decoder: d}
 	rendered, err := run.execute(path, text, values)
 	if err != nil && !errors.Is(err, errReported) {
@@ -39,31 +41,29 @@ var errReported = errors.New("already reported")
 type rendering struct {
 	*decoder
 	depth int
-	spent budget
 }
 
 func (r *rendering) execute(path, text string, value any) (string, error) {
 	parsed := r.cache.templates.get(r.decoder, path, fileStart(path), func(d *decoder) *template.Template {
-		parsed, err := template.New(path).Option("missingkey=error").Funcs(templateFunctions()).Funcs(r.functions(path)).Parse(text)
+		parsed, err := template.New(path).Option("missingkey=error").Funcs(r.cache.meter.Functions()).Funcs(r.functions(path)).Parse(text)
 		if err != nil {
 			d.lose(templateProblem(path, err, nil))
 			return nil
 		}
-		meterLoops(parsed)
+		meter.Loops(parsed)
 		return parsed
 	})
 	if parsed == nil {
 		return "", errReported
 	}
-	var output boundedText
+	var output meter.Text
 	err := parsed.Funcs(r.functions(path)).Execute(&output, value)
 	return output.String(), err
 }
 
-// functions are those that depend on the run and on the file.
+// functions are those that depend on the file.
 func (r *rendering) functions(path string) template.FuncMap {
 	return template.FuncMap{
-		turnFunction: r.spent.turn,
 		"include": func(name string, value any) (string, error) {
 			return r.include(resolve(Text{filepath.FromSlash(name), fileStart(path)}), value)
 		},
@@ -75,7 +75,7 @@ func (r *rendering) include(path string, value any) (string, error) {
 	if r.depth >= maxIncludeDepth {
 		return "", fmt.Errorf("files include each other more than %d deep", maxIncludeDepth)
 	}
-	if _, err := r.spent.turn(); err != nil {
+	if err := r.cache.meter.Turn(); err != nil {
 		return "", err
 	}
 	reader := decoder{cache: r.cache}
@@ -105,7 +105,7 @@ func templateProblem(path string, err error, vars []Field) Problems {
 			column, _ := strconv.Atoi(message[last[6]:last[7]])
 			pos.Column = column + 1
 		}
-		message = strings.TrimPrefix(message[last[1]:], "error calling "+turnFunction+": ")
+		message = strings.TrimPrefix(message[last[1]:], "error calling "+meter.TurnFunction+": ")
 	}
 	if key, missing := strings.CutPrefix(message, "map has no entry for key "); missing {
 		var names []string
@@ -114,7 +114,7 @@ func templateProblem(path string, err error, vars []Field) Problems {
 		}
 		message = "no value for " + key + "; set it under vars or with --var" + suggest.DidYouMean(strings.Trim(key, `"`), names)
 	} else if match := regexp.MustCompile(`^function "(.*)" not defined`).FindStringSubmatch(message); match != nil {
-		message += suggest.DidYouMean(match[1], slices.Sorted(maps.Keys(templateFunctions())))
+		message += suggest.DidYouMean(match[1], slices.Sorted(maps.Keys(new(meter.Meter).Functions())))
 	}
 	return problemf(pos, "template: %s", message)
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/bqproof/bqproof/generator/suite"
 	"github.com/bqproof/bqproof/internal/mutate"
 	"github.com/bqproof/bqproof/internal/report"
-	"github.com/bqproof/bqproof/internal/runner"
 )
 
 type mutateFlags struct {
@@ -23,6 +22,7 @@ type mutateFlags struct {
 	minScore threshold
 	patience time.Duration
 	jobs     int
+	limits   caseLimits
 }
 
 func mutateCommand() *cobra.Command {
@@ -42,6 +42,7 @@ on the embedded engine. It lists each fault that they let pass. No file is chang
 	for _, name := range []string{"run", "tag", "var", "from", "env", "project"} {
 		cmd.Flags().AddFlag(shared.Lookup(name))
 	}
+	flags.limits.register(cmd.Flags())
 	registerJobs(cmd.Flags(), &flags.jobs)
 	cmd.Flags().Lookup("jobs").Usage = "run up to N mutants side by side (default: one for each processor, up to 8)"
 	cmd.Flags().Var(choiceFlag(&flags.format, "text", "json"), "format", "the format of standard output")
@@ -55,7 +56,7 @@ func (f *mutateFlags) run(cmd *cobra.Command, paths []string) error {
 	if f.patience < 0 {
 		return errors.New("--patience takes a length of time such as 10s")
 	}
-	workers := runner.StartWorkers(f.jobs)
+	workers := f.limits.startWorkers(f.jobs)
 	defer workers.Close()
 	options := mutate.Options{Generator: generator.Options{NoRaise: true}, Patience: f.patience, Progress: func(mutants int) {
 		fmt.Fprintf(cmd.ErrOrStderr(), "trying %s\n", english.Plural(mutants, "mutant", ""))

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,12 +14,16 @@ import (
 
 	"github.com/bqproof/bqproof/generator/suite"
 	"github.com/bqproof/bqproof/internal/engine"
+	"github.com/bqproof/bqproof/internal/memory"
 	"github.com/bqproof/bqproof/internal/report"
 	"github.com/bqproof/bqproof/internal/sqlerr"
 	"github.com/bqproof/bqproof/internal/value"
 )
 
-type queryFlags struct{ format, project string }
+type queryFlags struct {
+	format, project string
+	limits          requestLimits
+}
 
 func queryCommand() *cobra.Command {
 	flags := queryFlags{format: "text"}
@@ -33,6 +38,7 @@ func queryCommand() *cobra.Command {
 	}
 	cmd.Flags().Var(choiceFlag(&flags.format, "text", "json"), "format", "print a table, or an array of row objects")
 	cmd.Flags().StringVar(&flags.project, "project", "local", "the project `ID` of names that give none")
+	flags.limits.register(cmd.Flags())
 	return cmd
 }
 
@@ -52,7 +58,7 @@ func (f *queryFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	ctx, stop := interruptible(cmd)
 	defer stop()
-	result, err := runOrAbandon(ctx, engine.New(engine.Options{Project: f.project}), sql)
+	result, err := f.runOrAbandon(ctx, sql)
 	switch {
 	case ctx.Err() != nil:
 		return noVerdict(context.Cause(ctx))
@@ -73,20 +79,25 @@ func (f *queryFlags) run(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-// runOrAbandon returns as soon as ctx ends. The engine heeds that only between rows, and one function call can be long.
-func runOrAbandon(ctx context.Context, e *engine.Engine, sql string) (*engine.Result, error) {
+// runOrAbandon returns as soon as ctx ends or a limit is passed. The engine heeds those only between rows, and one function call can be long.
+func (f *queryFlags) runOrAbandon(ctx context.Context, sql string) (*engine.Result, error) {
+	ctx, abandon := context.WithCancelCause(ctx)
+	defer abandon(nil)
+	memory.Watch(ctx, f.limits.memory, abandon)
+	ctx, release := f.limits.timed(ctx)
+	defer release()
 	var result *engine.Result
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		result, err = e.Run(ctx, engine.Request{SQL: sql})
+		result, err = f.limits.newEngine(f.project).Run(ctx, engine.Request{SQL: sql})
 		done <- err
 	}()
 	select {
 	case err := <-done:
-		return result, err
+		return result, cmp.Or(context.Cause(ctx), err)
 	case <-ctx.Done():
-		return nil, ctx.Err()
+		return nil, context.Cause(ctx)
 	}
 }
 

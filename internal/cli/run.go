@@ -20,6 +20,7 @@ type runFlags struct {
 	reportFlags
 	warehouseFlags
 	coverageFlags
+	limits        caseLimits
 	options       generator.Options
 	engine        string
 	live          bool
@@ -56,6 +57,7 @@ A PATH is a suite file, or a folder to search for *.test.yaml. The default is "c
 	cmd.Flags().Uint64Var(&flags.options.Shuffle, "shuffle", 0, "permute each fixture's rows by this `SEED`, to find SQL that depends on their order")
 	cmd.Flags().BoolVar(&flags.update, "update", false, "first write the actual results into the expectations that fail, and show the change")
 	cmd.Flags().BoolVar(&flags.watch, "watch", false, "keep running the suites that each saved file affects")
+	flags.limits.register(cmd.Flags())
 	registerJobs(cmd.Flags(), &flags.jobs)
 	return cmd
 }
@@ -79,7 +81,7 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
 		f.options.Reach = generator.Sealed
 	}
 	if f.engine == "local" {
-		f.workers = runner.StartWorkers(f.jobs)
+		f.workers = f.limits.startWorkers(f.jobs)
 		defer f.workers.Close()
 	}
 	if f.workers != nil || cmd.Flags().Changed("jobs") {

@@ -40,12 +40,7 @@ func (f *warehouseFlags) register(flags *pflag.FlagSet) {
 		return err
 	}}, "max-bytes-billed", "override max_bytes_billed, such as 500MB")
 	f.timeout = 30 * time.Minute
-	flags.Var(parsedFlag{"TIME", "30m", func(text string) (err error) {
-		if f.timeout, err = time.ParseDuration(text); err != nil || f.timeout <= 0 {
-			return errors.New("it takes a length of time such as 90s or 2h")
-		}
-		return nil
-	}}, "timeout", "cancel the work and give up after this long")
+	flags.Var(durationFlag(&f.timeout), "timeout", "cancel the work and give up after this long")
 }
 
 func (f *warehouseFlags) setEndpoint(text string) (err error) {

@@ -31,8 +31,10 @@ type Limits struct {
 	Rows      int64 // that one statement holds at once, in all its operators; 20 million
 	Memory    int64 // bytes that those rows take; 1 GiB
 	LoopTurns int64 // of one loop; 1 million
-	// Time covers each outermost BEGIN ... EXCEPTION block but for its handler, and each statement or expression outside one; 60 seconds.
+	// Time covers each statement or expression outside a BEGIN ... EXCEPTION block; 60 seconds.
 	Time time.Duration
+	// BlockTime covers each outermost such block, but for its handler; as long as Time.
+	BlockTime time.Duration
 }
 
 func (l Limits) withDefaults() Limits {
@@ -41,6 +43,7 @@ func (l Limits) withDefaults() Limits {
 		Memory:    cmp.Or(l.Memory, 1<<30),
 		LoopTurns: cmp.Or(l.LoopTurns, 1_000_000),
 		Time:      cmp.Or(l.Time, time.Minute),
+		BlockTime: cmp.Or(l.BlockTime, l.Time, time.Minute),
 	}
 }
 
@@ -81,8 +84,8 @@ type Request struct {
 	DryRun bool
 	// OnStatement hears of each child job of a script as it ends, failed ones included. A lone statement has none.
 	OnStatement func(StatementResult)
-	// BeforeStatement is called as each statement or expression begins. Its error becomes that statement's.
-	BeforeStatement func() error
+	// Supervise is given each piece of work that has a time limit of its own, to do or to refuse. Its error becomes the work's.
+	Supervise func(limit time.Duration, work func() error) error
 }
 
 // Parameter is a query parameter. Those without a name are positional, in their order.

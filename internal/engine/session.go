@@ -33,8 +33,8 @@ type session struct {
 
 	frame    *frame
 	running  *fragment
-	handling *Error // the innermost error being handled
-	timed    bool   // the time limit is running
+	handling *Error        // the innermost error being handled
+	allowed  time.Duration // the time limit that is running, or 0
 	settings map[string]string
 	rowCount value.Value
 
@@ -162,17 +162,20 @@ func (s *session) fragment(node *syntax.Node) *fragment {
 	return part
 }
 
-// limitTime does work under the time limit, unless that is running already.
-func (s *session) limitTime(work func() error) error {
-	if s.timed {
+// limitTime does work under a time limit, unless one is running already.
+func (s *session) limitTime(limit time.Duration, work func() error) error {
+	if s.allowed != 0 {
 		return work()
 	}
-	ctx, cancel := context.WithTimeout(s.ctx, s.engine.options.Limits.Time)
-	s.timed, s.machine.Env.Context = true, ctx
+	ctx, cancel := context.WithTimeout(s.ctx, limit)
+	s.allowed, s.machine.Env.Context = limit, ctx
 	defer func() {
 		cancel()
-		s.timed, s.machine.Env.Context = false, s.ctx
+		s.allowed, s.machine.Env.Context = 0, s.ctx
 	}()
+	if supervise := s.request.Supervise; supervise != nil {
+		return supervise(limit, work)
+	}
 	return work()
 }
 
@@ -181,7 +184,12 @@ func (s *session) interrupted() error {
 	if s.machine.Env.Context.Err() == nil {
 		return nil
 	}
-	return cmp.Or(s.ctx.Err(), sqlerr.Limitf("a statement or block ran for more than %s", s.engine.options.Limits.Time))
+	return cmp.Or(s.ctx.Err(), OutOfTime(s.allowed))
+}
+
+// OutOfTime is the error of work that passed Limits.Time or Limits.BlockTime.
+func OutOfTime(limit time.Duration) error {
+	return sqlerr.Limitf("a statement or block ran for more than %s", limit)
 }
 
 // Library implements plan.Host.

@@ -33,7 +33,8 @@ func (s *session) job(f *fragment, at syntax.Span, do func(*job) error) (j *job,
 	if s.transaction != nil {
 		s.machine.Env.Now = s.transaction.started
 	}
-	err = s.limitTime(func() error {
+	j = &job{} // for a refusal by Request.Supervise
+	err = s.limitTime(s.engine.options.Limits.Time, func() error {
 		for {
 			j = &job{silent: f.expression}
 			err := guard(func() error { return s.attempt(j, f, do) })
@@ -50,11 +51,6 @@ func (s *session) job(f *fragment, at syntax.Span, do func(*job) error) (j *job,
 }
 
 func (s *session) attempt(j *job, f *fragment, do func(*job) error) (err error) {
-	if before := s.request.BeforeStatement; before != nil {
-		if err := before(); err != nil {
-			return err
-		}
-	}
 	clear(s.snapshot)
 	if j.analysis, err = s.analyze(f); err != nil {
 		return err

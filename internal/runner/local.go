@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"runtime"
+	"time"
 
 	"github.com/bqproof/bqproof/internal/engine"
 	"github.com/bqproof/bqproof/internal/value"
@@ -13,7 +14,12 @@ import (
 type Local struct {
 	// Libraries holds the source of JavaScript libraries by URL.
 	Libraries map[string]string
+	// CaseTime bounds a case, or a batch of them. Zero means DefaultCaseTime.
+	CaseTime time.Duration
 }
+
+// DefaultCaseTime is thousands of times what a usual case takes.
+const DefaultCaseTime = 30 * time.Second
 
 // Name implements Backend.
 func (Local) Name() string { return "local" }
@@ -24,12 +30,15 @@ func (Local) Slots() int { return runtime.GOMAXPROCS(0) }
 // Submit implements Backend.
 func (l Local) Submit(ctx context.Context, sql string) (Reply, error) { return l.submit(ctx, sql, nil) }
 
-func (l Local) submit(ctx context.Context, sql string, beforeStatement func() error) (Reply, error) {
+func (l Local) caseTime() time.Duration { return cmp.Or(l.CaseTime, DefaultCaseTime) }
+
+func (l Local) submit(ctx context.Context, sql string, supervise func(time.Duration, func() error) error) (Reply, error) {
 	options := engine.Options{Libraries: func(url string) (string, bool) {
 		source, ok := l.Libraries[url]
 		return source, ok
 	}}
-	result, err := engine.New(options).Run(ctx, engine.Request{SQL: sql, BeforeStatement: beforeStatement})
+	options.Limits = engine.Limits{BlockTime: l.caseTime(), Time: max(l.caseTime(), time.Minute)}
+	result, err := engine.New(options).Run(ctx, engine.Request{SQL: sql, Supervise: supervise})
 	if err != nil {
 		return Reply{}, cmp.Or(context.Cause(ctx), err)
 	}

@@ -7,25 +7,28 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/metrics"
-	"sync/atomic"
 	"time"
 
 	"github.com/bqproof/bqproof/internal/dialect"
+	"github.com/bqproof/bqproof/internal/engine"
+	"github.com/bqproof/bqproof/internal/memory"
 	"github.com/bqproof/bqproof/internal/sqlerr"
 )
 
-// A worker reads orders as gobs. For each it writes one statementMark as each statement begins, then outcomeMark and an outcome.
+// A worker reads orders as gobs. For each it writes beginMark as each timed piece of work begins, and lateMark after one
+// that ran out of time, then outcomeMark and an outcome. A piece is a whole case or batch, so their count does not depend on the clock.
 const (
-	statementMark = '.'
-	outcomeMark   = '!'
+	beginMark   = '.'
+	lateMark    = 't'
+	outcomeMark = '!'
 )
 
 type order struct {
-	Local Local
-	SQL   string
-	// Fatal holds why earlier processes died, by the number of the statement that they had begun.
-	Fatal map[int]string
+	Local  Local
+	Memory int64
+	SQL    string
+	// Doomed holds, by number from 1, the pieces that ended an earlier process or ran out of time in it, with the cause.
+	Doomed map[int]string
 }
 
 type outcome struct {
@@ -43,11 +46,8 @@ func (o outcome) reply(crashed bool) (Reply, error) {
 	return Reply{}, errors.New(o.Failure)
 }
 
-// The engine's own limits come well before these, which are for a single step that it cannot interrupt.
-const (
-	workerMemory   = 3 << 30
-	workerPatience = 90 * time.Second
-)
+// grace is how long past its time limit a step that the engine cannot interrupt may go on.
+const grace = 3 * time.Second
 
 // Work is the body of a worker process, and ends with its input.
 func Work(input io.Reader, output io.Writer) error {
@@ -62,29 +62,10 @@ func Work(input io.Reader, output io.Writer) error {
 			orders <- next
 		}
 	}()
-	var busySince atomic.Int64
-	go watch(&busySince)
 	dialect.Start()
 
 	for work := range orders {
-		begun := 0
-		var result outcome
-		var err error
-		result.Reply, err = work.Local.submit(context.Background(), work.SQL, func() error {
-			begun++
-			busySince.Store(time.Now().UnixNano())
-			if _, err := output.Write([]byte{statementMark}); err != nil {
-				return sqlerr.Internalf("%v", err)
-			}
-			if cause, fatal := work.Fatal[begun]; fatal {
-				return sqlerr.Limitf("the statement ended the engine's process: %s", cause)
-			}
-			return nil
-		})
-		busySince.Store(0)
-		if err != nil {
-			result.Failure = err.Error()
-		}
+		result := work.carryOut(output)
 		if _, err := output.Write([]byte{outcomeMark}); err != nil {
 			return err
 		}
@@ -95,21 +76,35 @@ func Work(input io.Reader, output io.Writer) error {
 	return nil
 }
 
-// watch ends the process once a statement has taken too much memory or time.
-func watch(busySince *atomic.Int64) {
-	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	for range time.Tick(50 * time.Millisecond) {
-		since := busySince.Load()
-		switch metrics.Read(heap); {
-		case since == 0:
-			continue
-		case heap[0].Value.Uint64() > workerMemory:
-			fmt.Fprintf(os.Stderr, "it took more than %d GiB of memory\n", workerMemory>>30)
-		case time.Since(time.Unix(0, since)) > workerPatience:
-			fmt.Fprintf(os.Stderr, "it ran for more than %s\n", workerPatience)
-		default:
-			continue
-		}
-		os.Exit(1)
+func (o order) carryOut(marks io.Writer) outcome {
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	if o.Memory > 0 {
+		memory.Watch(ctx, o.Memory, die)
 	}
+	begun := 0
+	reply, err := o.Local.submit(ctx, o.SQL, func(limit time.Duration, work func() error) error {
+		begun++
+		_, _ = marks.Write([]byte{beginMark}) // A broken pipe shows when the outcome is written.
+		if cause, doomed := o.Doomed[begun]; doomed {
+			return sqlerr.Limitf("%s", cause)
+		}
+		started := time.Now()
+		defer time.AfterFunc(limit+grace, func() { die(engine.OutOfTime(limit)) }).Stop()
+		err := work()
+		if sqlerr.KindOf(err) == sqlerr.Limit && time.Since(started) >= limit {
+			_, _ = marks.Write([]byte{lateMark})
+		}
+		return err
+	})
+	if err != nil {
+		return outcome{Failure: err.Error()}
+	}
+	return outcome{Reply: reply}
+}
+
+// die ends the process, with its cause as its last words.
+func die(cause error) {
+	fmt.Fprintln(os.Stderr, cause)
+	os.Exit(1)
 }

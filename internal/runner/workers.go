@@ -11,6 +11,9 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+
+	"github.com/bqproof/bqproof/internal/engine"
+	"github.com/bqproof/bqproof/internal/sqlerr"
 )
 
 // Workers is the embedded engine as a Backend, in processes of its own. The analyzer has one lock, so only processes
@@ -18,6 +21,8 @@ import (
 type Workers struct {
 	// Local is what each process runs. Set it before Submit.
 	Local Local
+	// Memory is the bytes past which a process is ended, or 0 for no limit.
+	Memory int64
 
 	slots chan *worker // holds nil for a process that has not been started
 }
@@ -26,7 +31,7 @@ type Workers struct {
 const WorkerCommand = "worker"
 
 // mostCrashes is how often one script is run again after its process died.
-const mostCrashes = 16
+const mostCrashes = 100
 
 // CrashError is a script that no process could finish.
 type CrashError struct{ Cause string }
@@ -60,33 +65,50 @@ func (p *Workers) Name() string { return p.Local.Name() }
 // Slots implements Backend.
 func (p *Workers) Slots() int { return cap(p.slots) }
 
-// Submit implements Backend. If the process dies, the script is run again with the statement that was under
+// Submit implements Backend. If the process dies, the script is run again with the case or batch that was under
 // way made to fail, and the script's own handlers then find the case at fault.
 func (p *Workers) Submit(ctx context.Context, sql string) (Reply, error) {
 	w := p.take()
 	defer func() { p.slots <- w }()
-	work := order{Local: p.Local, SQL: sql, Fatal: map[int]string{}}
-	for {
+	work := order{Local: p.Local, Memory: p.Memory, SQL: sql, Doomed: map[int]string{}}
+	for crashes := 0; ; crashes++ {
 		if w == nil {
 			var err error
 			if w, err = startWorker(); err != nil {
 				return Reply{}, fmt.Errorf("starting a worker: %w", err)
 			}
 		}
-		result, begun, err := w.run(ctx, work)
+		result, marks, err := w.run(ctx, work)
 		if err == nil {
-			return result.reply(len(work.Fatal) > 0)
+			return result.reply(crashes > 0)
 		}
 		cause := w.stop()
 		w = nil
 		if ctx.Err() != nil {
 			return Reply{}, context.Cause(ctx)
 		}
-		if begun == 0 || len(work.Fatal) == mostCrashes {
+		if len(marks) == 0 || crashes == mostCrashes {
 			return Reply{}, &CrashError{cause}
 		}
-		work.Fatal[begun] = cause
+		work.doom(marks, cause)
 	}
+}
+
+// doom notes the piece in which a process died, and those that it had waited for in vain, so that no rerun waits for them again.
+func (o order) doom(marks []byte, lastWords string) {
+	begun := 0
+	for _, mark := range marks {
+		if mark == beginMark {
+			begun++
+		} else if mark == lateMark {
+			o.Doomed[begun] = strings.TrimPrefix(engine.OutOfTime(o.Local.caseTime()).Error(), sqlerr.LimitPrefix)
+		}
+	}
+	cause, isLimit := strings.CutPrefix(lastWords, sqlerr.LimitPrefix)
+	if !isLimit {
+		cause = "the statement ended the engine's process: " + cause
+	}
+	o.Doomed[begun] = cause
 }
 
 // take waits for a slot, and prefers one whose process is running.
@@ -129,8 +151,8 @@ func startWorker() (*worker, error) {
 	return w, nil
 }
 
-// run has the process carry out an order. With an error, the process is lost, and begun is how many statements it had begun.
-func (w *worker) run(ctx context.Context, work order) (result outcome, begun int, err error) {
+// run has the process carry out an order. With an error, the process is lost, and marks are those that it had written.
+func (w *worker) run(ctx context.Context, work order) (result outcome, marks []byte, err error) {
 	keep := context.AfterFunc(ctx, func() { _ = w.process.Process.Kill() })
 	defer func() {
 		if !keep() {
@@ -138,13 +160,13 @@ func (w *worker) run(ctx context.Context, work order) (result outcome, begun int
 		}
 	}()
 	if err := w.orders.Encode(work); err != nil {
-		return result, 0, err
+		return result, nil, err
 	}
-	marks, err := w.output.ReadBytes(outcomeMark)
+	marks, err = w.output.ReadBytes(outcomeMark)
 	if err != nil {
-		return result, len(marks), err
+		return result, marks, err
 	}
-	return result, 0, gob.NewDecoder(w.output).Decode(&result)
+	return result, nil, gob.NewDecoder(w.output).Decode(&result)
 }
 
 // stop ends the process, and returns its last words, or else how it ended.

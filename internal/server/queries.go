@@ -41,7 +41,7 @@ func (s *Server) submit(id jobID, configuration *bq.JobConfiguration, parameters
 	started := &job{jobID: id, configuration: configuration, created: time.Now(), cancel: cancel, done: make(chan struct{})}
 	if request.DryRun {
 		defer cancel()
-		result, err := s.engine.Run(ctx, request)
+		result, err := s.work(ctx, request)
 		started.finish(result, nil)
 		close(started.done)
 		return started, err
@@ -69,12 +69,34 @@ func (s *Server) run(ctx context.Context, request engine.Request, configuration 
 	if limit := configuration.Query.MaximumBytesBilled; limit > 0 {
 		trial := request
 		trial.DryRun, trial.OnStatement = true, nil
-		if estimate, err := s.engine.Run(ctx, trial); err == nil && estimate.BytesProcessed > limit {
+		if estimate, err := s.work(ctx, trial); err == nil && estimate.BytesProcessed > limit {
 			message := fmt.Sprintf("Query exceeded limit for bytes billed: %d. %d or higher required.", limit, estimate.BytesProcessed)
 			return nil, &apiError{http.StatusBadRequest, "bytesBilledLimitExceeded", message}
 		}
 	}
-	return s.engine.Run(ctx, request)
+	return s.work(ctx, request)
+}
+
+// work runs a request within Bound, and within the reach of StopJobs.
+func (s *Server) work(ctx context.Context, request engine.Request) (*engine.Result, error) {
+	ctx, release := s.Bound(ctx)
+	defer release()
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	s.working.Store(ctx, stop)
+	defer s.working.Delete(ctx)
+	result, err := s.engine.Run(ctx, request)
+	if err != nil {
+		return nil, cmp.Or(context.Cause(ctx), err)
+	}
+	return result, nil
+}
+
+// StopJobs fails every job that is running.
+func (s *Server) StopJobs(cause error) {
+	for _, stop := range s.working.Range {
+		stop.(context.CancelCauseFunc)(cause)
+	}
 }
 
 // engineRequest refuses each setting that would change the outcome, and that the engine lacks.

@@ -14,6 +14,7 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/bqproof/bqproof/internal/engine"
 	"github.com/bqproof/bqproof/internal/engine/storage"
@@ -25,16 +26,21 @@ const maxBodyBytes = 10 << 20
 
 // Server is an http.Handler. It answers with or without the /bigquery/v2 prefix, since clients differ on whether an endpoint includes it.
 type Server struct {
+	// Bound derives the context of each job. Its cause becomes the job's error. Set it before serving.
+	Bound func(context.Context) (context.Context, context.CancelFunc)
+
 	engine *engine.Engine
 	routes *http.ServeMux
 	jobs   *jobStore
 	// lifetime ends the jobs, which outlive the requests that start them.
 	lifetime context.Context
+	// working holds the context.CancelCauseFunc of each request to the engine, by its context.
+	working sync.Map
 }
 
 // New returns a server over an engine. Running jobs are cancelled when ctx ends.
 func New(ctx context.Context, local *engine.Engine) *Server {
-	s := &Server{engine: local, routes: http.NewServeMux(), jobs: newJobStore(), lifetime: ctx}
+	s := &Server{Bound: context.WithCancel, engine: local, routes: http.NewServeMux(), jobs: newJobStore(), lifetime: ctx}
 	for route, serve := range map[string]endpoint{
 		"POST /queries":           s.query,
 		"GET /queries/{job}":      s.getQueryResults,

@@ -24,6 +24,9 @@ const (
 // UnsupportedPrefix opens the message of every Unsupported error.
 const UnsupportedPrefix = "not implemented locally: "
 
+// LimitPrefix opens the message of every Limit error.
+const LimitPrefix = "limit exceeded locally: "
+
 // LocalPattern is a regular expression that matches the message of every local error.
 const LocalPattern = `(not implemented|limit exceeded|internal error) locally: `
 
@@ -41,7 +44,7 @@ func Unsupportedf(format string, args ...any) error {
 
 // Limitf reports work past one of the local engine's stated limits.
 func Limitf(format string, args ...any) error {
-	return &localError{Limit, "limit exceeded locally: " + fmt.Sprintf(format, args...)}
+	return &localError{Limit, LimitPrefix + fmt.Sprintf(format, args...)}
 }
 
 // Internalf reports a bug of ours.

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"text/template"
 
+	"github.com/bqproof/bqproof/generator/internal/meter"
 	"github.com/bqproof/bqproof/generator/internal/plan"
 	"github.com/bqproof/bqproof/generator/internal/seal"
 	"github.com/bqproof/bqproof/generator/suite"
@@ -67,6 +68,7 @@ func (r *rendered) size() int {
 type renderer struct {
 	Options
 	templates *template.Template
+	limits    *meter.Meter
 	verdicts  []plan.Verdict
 	err       error
 }
@@ -76,11 +78,12 @@ func Render(planner *plan.Planner, options Options) ([]Script, error) {
 	if options.History != "" && !objectName.MatchString(options.History) {
 		return nil, badName(options.History, "table")
 	}
-	templates, err := load(options.Templates)
+	limits := &meter.Meter{}
+	templates, err := load(options.Templates, limits)
 	if err != nil {
 		return nil, err
 	}
-	r := &renderer{Options: options, templates: templates, verdicts: planner.Verdicts}
+	r := &renderer{Options: options, templates: templates, limits: limits, verdicts: planner.Verdicts}
 	groups, problems := r.pack(r.renderUnits(planner.Units))
 	if r.err != nil || len(problems) > 0 {
 		return nil, errors.Join(r.err, problems.Err())
@@ -110,7 +113,8 @@ type scriptData struct {
 }
 
 func (r *renderer) execute(name string, data any) string {
-	var text strings.Builder
+	var text meter.Text
+	r.limits.Reset()
 	if err := r.templates.ExecuteTemplate(&text, name, data); err != nil && r.err == nil {
 		r.err = err
 	}

@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -10,6 +11,8 @@ import (
 
 	"github.com/Masterminds/sprig/v3"
 
+	"github.com/bqproof/bqproof/generator/internal/meter"
+	"github.com/bqproof/bqproof/generator/suite"
 	"github.com/bqproof/bqproof/internal/sqlerr"
 	"github.com/bqproof/bqproof/internal/value"
 	"github.com/bqproof/bqproof/templates"
@@ -17,6 +20,9 @@ import (
 
 // analysisErrors matches BigQuery's errors for SQL that never ran, which quote it and so could hold any expected text.
 const analysisErrors = `Syntax error: |Unrecognized name: |Function not found: |Table not found: |Not found: (Table|Dataset|Function) |No matching signature for `
+
+// costlyErrors matches the errors that take much time or memory to meet.
+const costlyErrors = sqlerr.LimitPrefix + `|Resources exceeded|timed out`
 
 var functions = template.FuncMap{
 	"string": value.QuoteString,
@@ -29,25 +35,28 @@ var functions = template.FuncMap{
 		return strconv.Quote(text)
 	},
 	"longestMessage":    func() int { return longestMessage },
+	"costlyErrors":      func() string { return costlyErrors },
 	"neverExpected":     func() string { return sqlerr.LocalPattern + "|" + analysisErrors },
 	"unsupportedPrefix": func() string { return sqlerr.UnsupportedPrefix },
 }
 
 // load parses the layout, then any overrides, then the fixed templates, so that those always win.
-func load(overrides fs.FS) (*template.Template, error) {
+func load(overrides fs.FS, limits *meter.Meter) (*template.Template, error) {
 	set := template.New("").Option("missingkey=error").Funcs(sprig.HermeticTxtFuncMap()).Funcs(functions)
 	if _, err := set.ParseFS(templates.Files, "*.tmpl"); err != nil {
 		return nil, err
 	}
 	if overrides != nil {
-		if err := override(set, overrides); err != nil {
+		if err := override(set, overrides, limits); err != nil {
 			return nil, err
 		}
 	}
 	return set.ParseFS(templates.Files, "fixed/*.tmpl")
 }
 
-func override(set *template.Template, overrides fs.FS) error {
+// override parses a user's templates, and holds the whole set to the limits of any other template.
+func override(set *template.Template, overrides fs.FS, limits *meter.Meter) error {
+	set.Funcs(limits.Functions())
 	known, _ := fs.Glob(templates.Files, "*.tmpl") // the pattern is valid
 	given, _ := fs.Glob(overrides, "*.tmpl")
 	if len(given) == 0 {
@@ -57,7 +66,18 @@ func override(set *template.Template, overrides fs.FS) error {
 		if !slices.Contains(known, name) {
 			return fmt.Errorf("%s is not a template that can be overridden; those are %s", name, strings.Join(known, ", "))
 		}
+		file, err := overrides.Open(name)
+		if err != nil {
+			return err
+		}
+		text, problems := suite.DecodeText(name, file)
+		if err := errors.Join(problems.Err(), file.Close()); err != nil {
+			return err
+		}
+		if _, err := set.New(name).Parse(text); err != nil {
+			return err
+		}
 	}
-	_, err := set.ParseFS(overrides, given...)
-	return err
+	meter.Loops(set)
+	return nil
 }

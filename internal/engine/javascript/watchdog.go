@@ -3,12 +3,12 @@ package javascript
 import (
 	"context"
 	"runtime"
-	"runtime/metrics"
 	"sync"
 	"time"
 
 	"github.com/dop251/goja"
 
+	"github.com/bqproof/bqproof/internal/memory"
 	"github.com/bqproof/bqproof/internal/sqlerr"
 )
 
@@ -37,7 +37,7 @@ type watchdog struct {
 	context  context.Context
 	runtime  *goja.Runtime // nil between calls
 	began    time.Time     // when this call was first checked, or zero
-	baseline uint64        // the least memory in use that this call has seen, or 0
+	baseline int64         // the least memory in use that this call has seen, or 0
 }
 
 func (w *watchdog) start(ctx context.Context, runtime *goja.Runtime) {
@@ -79,7 +79,7 @@ func (w *watchdog) check() {
 }
 
 func (w *watchdog) outOfMemory() bool {
-	used := memoryInUse()
+	used := memory.InUse()
 	if w.baseline == 0 || used < w.baseline {
 		w.baseline = used
 	}
@@ -90,11 +90,5 @@ func (w *watchdog) outOfMemory() bool {
 		return true // no time to ask how much is garbage
 	}
 	runtime.GC()
-	return memoryInUse() > w.baseline+maxMemory
-}
-
-func memoryInUse() uint64 {
-	samples := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
-	metrics.Read(samples)
-	return samples[0].Value.Uint64() + samples[1].Value.Uint64()
+	return memory.InUse() > w.baseline+maxMemory
 }

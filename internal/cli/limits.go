@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/engine"
+	"github.com/bqproof/bqproof/internal/runner"
+	"github.com/bqproof/bqproof/internal/sqlerr"
+)
+
+const (
+	defaultMemory = 3 << 30
+	leastMemory   = 256 << 20
+)
+
+// durationFlag stores a length of time above zero. What target holds now is the default.
+func durationFlag(target *time.Duration) pflag.Value {
+	return parsedFlag{"TIME", strings.Replace(target.String(), "m0s", "m", 1), func(text string) (err error) {
+		if *target, err = time.ParseDuration(text); err != nil || *target <= 0 {
+			return errors.New("it takes a length of time such as 90s or 2h")
+		}
+		return nil
+	}}
+}
+
+func registerMemory(flags *pflag.FlagSet, limit *int64) {
+	*limit = defaultMemory
+	flags.Var(parsedFlag{"SIZE", "3GiB", func(size string) (err error) {
+		if *limit, err = suite.ParseByteCount(size); err == nil && *limit < leastMemory {
+			return errors.New("the engine needs at least 256MiB")
+		}
+		return err
+	}}, "max-memory", "stop the SQL when a process of the embedded engine holds more than this")
+}
+
+// caseLimits are the flags of the commands that run cases in worker processes.
+type caseLimits struct {
+	time   time.Duration
+	memory int64
+}
+
+func (l *caseLimits) register(flags *pflag.FlagSet) {
+	l.time = runner.DefaultCaseTime
+	flags.Var(durationFlag(&l.time), "case-timeout", "on the embedded engine, a case that runs longer than this is an error")
+	registerMemory(flags, &l.memory)
+}
+
+func (l *caseLimits) startWorkers(count int) *runner.Workers {
+	workers := runner.StartWorkers(count)
+	workers.Local.CaseTime, workers.Memory = l.time, l.memory
+	return workers
+}
+
+// requestLimits are the flags of the commands that run the engine in their own process.
+type requestLimits struct {
+	time   time.Duration
+	memory int64
+}
+
+func (l *requestLimits) register(flags *pflag.FlagSet) {
+	l.time = 2 * time.Minute
+	flags.Var(durationFlag(&l.time), "timeout", "stop a statement or script after this long")
+	registerMemory(flags, &l.memory)
+}
+
+// newEngine returns an engine whose own limit on a statement's time never comes before timed's.
+func (l *requestLimits) newEngine(project string) *engine.Engine {
+	return engine.New(engine.Options{Project: project, Limits: engine.Limits{Time: l.time}})
+}
+
+// timed returns the context of one request.
+func (l *requestLimits) timed(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, l.time, sqlerr.Limitf("the SQL ran for more than %s (--timeout)", l.time))
+}

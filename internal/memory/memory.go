@@ -1,0 +1,38 @@
+// Package memory watches how much of it the process holds.
+//
+// The engine counts the rows that it keeps. This is the guard behind that count, for all that it misses.
+package memory
+
+import (
+	"context"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/bqproof/bqproof/internal/sqlerr"
+)
+
+const watchInterval = 20 * time.Millisecond
+
+// InUse returns the bytes of the heap and the stacks, with the garbage that has not been collected yet.
+func InUse() int64 {
+	samples := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
+	metrics.Read(samples)
+	return int64(samples[0].Value.Uint64() + samples[1].Value.Uint64())
+}
+
+// Watch calls exceeded whenever it finds that the process holds more than limit bytes, until ctx ends.
+// It sets the collector's goal below the limit, so that garbage hardly counts.
+func Watch(ctx context.Context, limit int64, exceeded func(cause error)) {
+	debug.SetMemoryLimit(min(limit-limit/4, debug.SetMemoryLimit(-1)))
+	cause := sqlerr.Limitf("the engine holds more than %s of memory (--max-memory)", humanize.IBytes(uint64(limit)))
+	go func() {
+		for ticks := time.Tick(watchInterval); ctx.Err() == nil; <-ticks {
+			if InUse() > limit {
+				exceeded(cause)
+			}
+		}
+	}()
+}
