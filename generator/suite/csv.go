@@ -28,6 +28,8 @@ func ParseCSV(path, text string, usual rune) (*Data, Problems) {
 			return table.data, append(table.problems, record.problems...)
 		case table.header == nil:
 			table.setHeader(record)
+		case (len(table.data.Rows.Items)+record.blanksAbove)*len(table.header) >= maxValues:
+			return table.data, problemf(record.cells[0].Pos, "the file has more cells than the limit of %d", maxValues)
 		default:
 			table.addRow(record)
 		}

@@ -124,7 +124,7 @@ func (d *decoder) dataFile(data *Data, name *Text, vars []Field) {
 }
 
 func isSQLFile(path string) bool {
-	return strings.EqualFold(filepath.Ext(strings.TrimSuffix(path, templateEnding)), ".sql")
+	return filepath.Ext(strings.TrimSuffix(strings.ToLower(path), templateEnding)) == ".sql"
 }
 
 // inherit fills in what data does not say from an earlier description of the same table, which may be nil.

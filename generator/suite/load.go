@@ -107,7 +107,7 @@ func Find(paths []string) ([]string, Problems) {
 }
 
 func isSuiteFile(path string) bool {
-	path = strings.TrimSuffix(path, templateEnding)
+	path = strings.TrimSuffix(strings.ToLower(path), templateEnding)
 	return strings.HasSuffix(path, ".test.yaml") || strings.HasSuffix(path, ".test.yml")
 }
 

@@ -19,6 +19,8 @@ const (
 	MaxFileBytes = 16 << 20
 	// maxDepth bounds the nesting of lists and mappings.
 	maxDepth = 200
+	// maxValues bounds the cells of a CSV file and the values of a JSON file. No script could hold as many.
+	maxValues = 1_000_000
 	// maxFileProblems bounds the mistakes reported for the rows of one data file.
 	maxFileProblems = 20
 )

@@ -199,7 +199,7 @@ func (s *session) execute(j *job) error {
 	}
 	switch statement := j.statement.(type) {
 	case *ir.QueryStatement:
-		return runQuery(j)
+		return s.runQuery(j)
 	case *ir.Insert, *ir.Update, *ir.Delete, *ir.Merge:
 		return s.mutate(j)
 	case *ir.Truncate:
@@ -226,9 +226,15 @@ func (s *session) execute(j *job) error {
 	return sqlerr.Unsupportedf("the statement %T", j.statement)
 }
 
-func runQuery(j *job) (err error) {
+func (s *session) runQuery(j *job) (err error) {
 	if j.Rows, err = j.query.Run(); err != nil {
 		return err
+	}
+	room := s.machine.MaxBytes
+	for _, row := range j.Rows {
+		if room = value.Spend(room, row); room < 0 {
+			return sqlerr.Limitf("a result comes to more than %d bytes", s.machine.MaxBytes)
+		}
 	}
 	return plan.Export(j.Rows, j.Columns)
 }

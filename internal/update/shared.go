@@ -16,7 +16,7 @@ func (p *planner) checkOwned(f *failure, e generator.Expectation) error {
 	switch path := e.Pos.File; {
 	case e.Form == generator.QueryRows:
 		return errors.New("its expected rows come from sql")
-	case strings.HasSuffix(path, ".tmpl"):
+	case strings.HasSuffix(strings.ToLower(path), ".tmpl"):
 		return fmt.Errorf("%s is a template", path)
 	case slices.ContainsFunc(f.Expectations, func(other generator.Expectation) bool { return other.Pos == e.Pos && other.Opening != e.Opening }):
 		return errors.New("several of its steps or tables share the expectation")

@@ -32,7 +32,7 @@ func (s *scriptSealer) call(node *syntax.Node) string {
 		s.Refuse(pos, "the procedure %s calls itself", name)
 	case len(arguments) != len(callee.signature.Parameters):
 		s.fail(pos, fmt.Errorf("Procedure %s expects %d argument(s); %d provided", name, len(callee.signature.Parameters), len(arguments)))
-	default:
+	case s.mayInline(pos):
 		return s.inline(callee, arguments)
 	}
 	return ""

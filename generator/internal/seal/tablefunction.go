@@ -32,6 +32,10 @@ func (r rewriter) replaceTableCall(ref source.Ref) {
 		return
 	}
 
+	if !r.mayInline(pos) {
+		return
+	}
+
 	site := ref.Site()
 	around, ctes := r.bindArguments(site, callee.signature.Parameters, r.description.TableCalls[index].Arguments)
 	query := callee.definition.Query()

@@ -89,6 +89,7 @@ type World struct {
 	tempReads int      // counts reads of temp tables, to tell what cannot stand at the top of the script
 	computed  int      // counts !sql values
 	serial    int
+	inlined   int // calls in this step
 }
 
 // World starts a case's world, before its first step.
@@ -109,6 +110,7 @@ func (l *Library) World(setting Setting) *World {
 
 // BeginStep moves to a step of the case, and returns the statements that bring the temp tables up to it.
 func (w *World) BeginStep(index int, step *suite.Step) []string {
+	w.inlined = 0
 	w.step = index
 	before := w.now
 	if step.Now != nil || len(w.Case.Steps) > 0 {
@@ -146,6 +148,17 @@ func (w *World) fail(pos suite.Pos, err error) {
 	if w.Fault == nil {
 		w.Fault = &Fault{suite.Problem{Pos: pos, Message: err.Error()}, sqlerr.KindOf(err) == sqlerr.Unsupported}
 	}
+}
+
+// maxInlined bounds the calls that one step expands, which multiply with their nesting.
+const maxInlined = 2000
+
+// mayInline counts one call of a procedure or table function, and reports whether to expand it.
+func (w *World) mayInline(pos suite.Pos) bool {
+	if w.inlined++; w.inlined > maxInlined {
+		w.fail(pos, sqlerr.Limitf("the SQL expands procedures and table functions more than %d times", maxInlined))
+	}
+	return w.inlined <= maxInlined
 }
 
 // Refuse records that the case cannot be sealed.

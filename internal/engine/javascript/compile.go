@@ -28,6 +28,9 @@ func compileScalar(f *ir.Function, libraries []library) ([]*goja.Program, error)
 	for _, script := range append(libraries, body) {
 		program, err := compile(script)
 		if err != nil {
+			if err := checkNesting(script.source); err != nil {
+				return nil, err
+			}
 			// goja cannot tell a mistake from syntax that it lacks.
 			if problems := api.Transform(script.source, api.TransformOptions{Sourcefile: script.url}).Errors; len(problems) > 0 {
 				return nil, syntaxError(f, problems[0], 1)
@@ -60,6 +63,9 @@ func place(source string, line, column int) string {
 
 // compileModule links a module with the libraries it imports, since goja has no modules. The program's value is the exports.
 func compileModule(f *ir.Function, libraries []library) (*goja.Program, error) {
+	if err := checkNesting(f.Routine.Body); err != nil {
+		return nil, err
+	}
 	built := api.Build(api.BuildOptions{
 		Stdin:       &api.StdinOptions{Contents: f.Routine.Body, Sourcefile: bodyName},
 		Bundle:      true,
@@ -101,7 +107,7 @@ func importsFrom(libraries []library) api.Plugin {
 		})
 		build.OnLoad(api.OnLoadOptions{Filter: ".*"}, func(args api.OnLoadArgs) (api.OnLoadResult, error) {
 			source, _ := args.PluginData.(string)
-			return api.OnLoadResult{Contents: &source, Loader: api.LoaderJS}, nil
+			return api.OnLoadResult{Contents: &source, Loader: api.LoaderJS}, checkNesting(source)
 		})
 	}}
 }

@@ -102,7 +102,7 @@ func (m *machine) start() {
 	m.runtime.SetParserOptions(parser.WithDisableSourceMaps)
 	m.exactMath()
 	setUp := must(m.runtime.RunProgram(must(compile(library{"<prelude>", prelude}))))
-	m.helpers = m.call(setUp, m.runtime.ToValue(unsupported), m.runtime.ToValue(reserve)).ToObject(m.runtime)
+	m.helpers = m.call(setUp, m.runtime.ToValue(unsupported), m.runtime.ToValue(reserve), m.runtime.ToValue(requireShallow)).ToObject(m.runtime)
 	last := goja.Undefined()
 	for _, program := range m.programs {
 		last = must(m.runtime.RunProgram(program))

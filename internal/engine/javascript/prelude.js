@@ -1,5 +1,5 @@
 // Brings goja's globals closer to V8's, and returns the helpers that the Go side calls.
-(function (unsupported, reserve) {
+(function (unsupported, reserve, requireShallow) {
   "use strict";
   const { Date, Map, Set, JSON: { parse, stringify } } = globalThis;
   const define = (owner, name, value) => Object.defineProperty(owner, name, { value, writable: true, configurable: true });
@@ -84,6 +84,11 @@
       return Object.setPrototypeOf(define(guarded, "name", name), type);
     });
   }
+
+  // Built-ins that could overflow Go's stack. A cycle ends descend at the limit on calls.
+  checked(JSON, "parse", (_, text) => text?.length > 1e5 && requireShallow(String(text)));
+  const descend = item => Array.isArray(item) && item.forEach(descend);
+  checked(Array.prototype, "flat", (array, depth) => depth > 1e4 && descend(array));
 
   // Copies data as serialization does: classes are lost, and functions are refused.
   function clone(value, seen = new Map()) {

@@ -160,7 +160,11 @@ func (p *planner) apply(body fn.Body, args []expr, seesNulls bool) expr {
 		if anyNull && !seesNulls {
 			return null, nil
 		}
-		return body(env, values)
+		v, err := body(env, values)
+		if err == nil && v.Kind() == value.Array {
+			err = env.Context.Err() // A few long arrays can fill the memory between two ticks.
+		}
+		return v, err
 	}
 }
 

@@ -154,8 +154,9 @@ type planner struct {
 	// repeats counts the enclosing subqueries, function bodies and recursive steps, whose plans may run many times.
 	repeats int
 	// times is how often BigQuery would evaluate what is being planned.
-	times int
-	views int // that enclose what is being planned
+	times   int
+	views   int // that enclose what is being planned
+	inlined int // views and table functions so far
 }
 
 func (m *Machine) newPlanner() *planner {

@@ -183,6 +183,9 @@ func (p *planner) tableFunction(s *ir.TableFunctionScan, next step) step {
 
 // userTableFunction plans the body anew for each call, since its consumer is part of it.
 func (p *planner) userTableFunction(s *ir.TableFunctionScan, to outlets, next step) step {
+	if !p.mayInline() {
+		return nil
+	}
 	body, version := newRoutineScope(), p.newCell()
 	for i, arg := range s.Args {
 		if arg.Table != nil {

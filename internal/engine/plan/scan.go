@@ -6,6 +6,7 @@ import (
 
 	"github.com/bqproof/bqproof/internal/ir"
 	"github.com/bqproof/bqproof/internal/mark"
+	"github.com/bqproof/bqproof/internal/sqlerr"
 	"github.com/bqproof/bqproof/internal/value"
 )
 
@@ -93,12 +94,23 @@ func (p *planner) noteRead(table *ir.Table, used outlets) {
 // maxViewDepth is how deep BigQuery lets views nest.
 const maxViewDepth = 16
 
+// maxInlined bounds the uses of views and table functions in one statement, which multiply with their nesting.
+const maxInlined = 10_000
+
+// mayInline counts one such use, and reports whether to plan it.
+func (p *planner) mayInline() bool {
+	if p.inlined++; p.inlined > maxInlined {
+		p.fail(sqlerr.Limitf("a statement expands views and table functions more than %d times", maxInlined))
+	}
+	return p.err == nil
+}
+
 func (p *planner) view(view *ir.Table, to outlets, held *sieve, next step) (run step) {
 	if p.views++; p.views > maxViewDepth {
 		p.fail(fmt.Errorf("Too many nested views or persistent user-defined functions or possible circular reference of views or functions referenced in query. Only %d levels are allowed", maxViewDepth))
 	}
 	defer func() { p.views-- }()
-	if p.err != nil {
+	if !p.mayInline() {
 		return nil
 	}
 	query, err := p.machine.Host.View(view)

@@ -34,6 +34,9 @@ func bindToJSON(call fn.Call) (fn.Body, error) {
 		if len(args) > 1 && args[1].IsNull() {
 			return value.Value{}, nil
 		}
+		if value.Heavier(fn.MaxTextBytes, args[0]) {
+			return value.Value{}, fn.TextTooLong("TO_JSON")
+		}
 		return built(value.ToDocument(args[0], call.Args[0].Type, isSet(args, 1)))
 	}, nil
 }
@@ -44,6 +47,9 @@ func bindToJSONString(call fn.Call) (fn.Body, error) {
 	return func(_ *fn.Env, args []value.Value) (value.Value, error) {
 		if len(args) > 1 && args[1].IsNull() {
 			return value.Value{}, nil
+		}
+		if value.Heavier(fn.MaxTextBytes, args[0]) {
+			return value.Value{}, fn.TextTooLong("TO_JSON_STRING")
 		}
 		buffer := buffers.Get().(*[]byte)
 		defer buffers.Put(buffer)

@@ -188,6 +188,9 @@ func (d *directive) takeSizes(args []value.Value) (taken int) {
 }
 
 func (d directive) spell(v value.Value, t *value.Type) (string, error) {
+	if value.Heavier(fn.MaxTextBytes, v) {
+		return "", fn.TextTooLong("FORMAT")
+	}
 	most := int64(maxOutput)
 	switch d.verb {
 	case 'e', 'E', 'f', 'F':

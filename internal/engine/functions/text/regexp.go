@@ -163,9 +163,27 @@ func matching(body func(re *Regexp, text string, args []value.Value) (value.Valu
 			if err != nil {
 				return value.Value{}, err
 			}
-			return body(re, characters(args[0]), args)
+			text := characters(args[0])
+			if err := re.checkWork(text); err != nil {
+				return value.Value{}, err
+			}
+			return body(re, text, args)
 		}, nil
 	}
+}
+
+// checkWork refuses a search that could take minutes, since it cannot be cancelled.
+func (re *Regexp) checkWork(text string) error {
+	const shortText = 100_000
+	if len(text) <= shortText {
+		return nil
+	}
+	tree, _ := syntax.Parse(re.String(), syntax.Perl) // Both succeeded when it was compiled.
+	program, _ := syntax.Compile(tree.Simplify())
+	if int64(len(text))*int64(len(program.Inst)) > maxComparisons {
+		return sqlerr.Limitf("a regular expression whose steps and text's length multiply to more than %d", maxComparisons)
+	}
+	return nil
 }
 
 func regexpContains(re *Regexp, text string, _ []value.Value) (value.Value, error) {
