@@ -11,7 +11,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/bqproof/bqproof/generator/internal/meter"
+	"github.com/bqproof/bqproof/internal/meter"
 	"github.com/bqproof/bqproof/internal/suggest"
 )
 

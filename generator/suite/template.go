@@ -11,7 +11,7 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/bqproof/bqproof/generator/internal/meter"
+	"github.com/bqproof/bqproof/internal/meter"
 	"github.com/bqproof/bqproof/internal/suggest"
 )
 

@@ -60,6 +60,7 @@ func (f *importFlags) run(cmd *cobra.Command, paths []string) error {
 	if f.from == "" || f.out == "" {
 		return errors.New("import needs --from KIND and --out DIR")
 	}
+	defer guardReading()()
 	suites, err := readForeign(f.from, paths, suite.Options{})
 	if err != nil {
 		return err

@@ -3,6 +3,8 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
 	"strings"
 	"time"
 
@@ -10,6 +12,7 @@ import (
 
 	"github.com/bqproof/bqproof/generator/suite"
 	"github.com/bqproof/bqproof/internal/engine"
+	"github.com/bqproof/bqproof/internal/memory"
 	"github.com/bqproof/bqproof/internal/runner"
 	"github.com/bqproof/bqproof/internal/sqlerr"
 )
@@ -37,6 +40,17 @@ func registerMemory(flags *pflag.FlagSet, limit *int64) {
 		}
 		return err
 	}}, "max-memory", "stop the SQL when a process of the embedded engine holds more than this")
+}
+
+// guardReading ends the process if reading suites and generating SQL take all memory, until it is released.
+// That is the work of libraries which nothing else can stop.
+func guardReading() (release func()) {
+	ctx, release := context.WithCancel(context.Background())
+	memory.Watch(ctx, defaultMemory, func(cause error) {
+		fmt.Fprintln(os.Stderr, "bqproof: while reading the suites and their SQL:", cause)
+		os.Exit(exitUsage)
+	})
+	return release
 }
 
 // caseLimits are the flags of the commands that run cases in worker processes.

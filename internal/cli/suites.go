@@ -84,6 +84,7 @@ func (f *suiteFlags) read(paths []string) ([]*suite.Suite, error) {
 
 // generate loads, selects and renders suites. The mistakes of the loader and of the generator come together.
 func (f *suiteFlags) generate(paths []string, options generator.Options) ([]*suite.Suite, *generator.Output, error) {
+	defer guardReading()()
 	paths, changed := f.split(paths)
 	if f.templates != "" {
 		if _, err := os.ReadDir(f.templates); err != nil {

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/bqproof/bqproof/generator/internal/meter"
 	"github.com/bqproof/bqproof/generator/internal/plan"
 	"github.com/bqproof/bqproof/generator/internal/seal"
 	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/meter"
 	"github.com/bqproof/bqproof/internal/value"
 )
 

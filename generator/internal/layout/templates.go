@@ -11,8 +11,8 @@ import (
 
 	"github.com/Masterminds/sprig/v3"
 
-	"github.com/bqproof/bqproof/generator/internal/meter"
 	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/meter"
 	"github.com/bqproof/bqproof/internal/sqlerr"
 	"github.com/bqproof/bqproof/internal/value"
 	"github.com/bqproof/bqproof/templates"

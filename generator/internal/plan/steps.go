@@ -47,6 +47,9 @@ type Step struct {
 	Cleanup []string
 }
 
+// hopelessBytes ends the planning of steps, each of which may repeat the rows of all before it.
+const hopelessBytes = 1_000_000
+
 // outcomeVariable is where a block keeps its verdict.
 const outcomeVariable = "bqproof_outcome"
 
@@ -66,10 +69,16 @@ type stepsPlanner struct {
 func (p *casePlanner) steps(w *seal.World, steps []*suite.Step, subject compare.Subject) *Unit {
 	s := &stepsPlanner{casePlanner: p, w: w, subject: subject}
 	s.block.Setup = w.Setup()
+	size := 0
 	for i, step := range steps {
+		if size > hopelessBytes {
+			w.Problems.Addf(step.Pos, "the steps above this one already come to more SQL than the 1 MB that BigQuery takes; use fewer, or replay_by")
+			break
+		}
 		s.block.Steps = append(s.block.Steps, s.step(i, step))
+		size += len(s.block.Steps[i].Body)
 	}
-	last := &s.block.Steps[len(steps)-1]
+	last := &s.block.Steps[len(s.block.Steps)-1]
 	if s.sole != nil && len(steps) == 1 && len(s.block.Setup)+len(last.Before)+len(last.Assertions) == 0 {
 		return &Unit{Query: s.sole}
 	}

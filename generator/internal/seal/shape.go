@@ -76,7 +76,7 @@ func (w *World) Columns(schema []suite.Column) (columns []ir.TableColumn, ok boo
 	for _, declared := range schema {
 		column, err := w.Column(declared.Name, declared.Type)
 		if err != nil {
-			w.Problems.Addf(declared.Pos, "column %s: %q is not a valid type: %v", declared.Name, declared.Type, err)
+			w.Problems.Addf(declared.Pos, "column %s: %.200q is not a valid type: %v", declared.Name, declared.Type, err)
 		}
 		if slices.ContainsFunc(columns, func(other ir.TableColumn) bool { return strings.EqualFold(other.Name, declared.Name) }) {
 			w.Problems.Addf(declared.Pos, "column %s is listed twice; names ignore case", declared.Name)

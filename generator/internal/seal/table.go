@@ -184,6 +184,9 @@ func (w *World) relation(t *table, ctes *cteList, pos suite.Pos) string {
 
 	var query string
 	if t.view != nil {
+		if !w.mayInline(pos) {
+			return "broken"
+		}
 		recursive := source.IsRecursive(t.definition.Query())
 		if recursive || ctes != nil && ctes.recursive && source.Contains(t.view.node, "WithClause") {
 			return ctes.remember(t, w.materializeView(t))

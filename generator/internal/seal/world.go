@@ -89,7 +89,7 @@ type World struct {
 	tempReads int      // counts reads of temp tables, to tell what cannot stand at the top of the script
 	computed  int      // counts !sql values
 	serial    int
-	inlined   int // calls in this step
+	inlined   int // in this step
 }
 
 // World starts a case's world, before its first step.
@@ -150,13 +150,13 @@ func (w *World) fail(pos suite.Pos, err error) {
 	}
 }
 
-// maxInlined bounds the calls that one step expands, which multiply with their nesting.
+// maxInlined bounds the definitions that one step expands, which multiply with their nesting.
 const maxInlined = 2000
 
-// mayInline counts one call of a procedure or table function, and reports whether to expand it.
+// mayInline counts one use of a view, procedure or table function, and reports whether to expand it.
 func (w *World) mayInline(pos suite.Pos) bool {
 	if w.inlined++; w.inlined > maxInlined {
-		w.fail(pos, sqlerr.Limitf("the SQL expands procedures and table functions more than %d times", maxInlined))
+		w.fail(pos, sqlerr.Limitf("the SQL expands views, procedures and table functions more than %d times", maxInlined))
 	}
 	return w.inlined <= maxInlined
 }
