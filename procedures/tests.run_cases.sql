@@ -850,6 +850,7 @@ CREATE OR REPLACE TEMP AGGREGATE FUNCTION bqproof_f4(url STRING, host STRING NOT
 CREATE OR REPLACE TEMP FUNCTION bqproof_f5(items ANY TYPE, fallback ANY TYPE) AS (IFNULL(items[SAFE_OFFSET(0)], fallback));
 
 -- Each batch is one statement. One that raises an error is halved, until the case at fault stands alone.
+-- After an error that is slow to come, such as running out of time, each case runs alone at once.
 WHILE bqproof_turn < ARRAY_LENGTH(bqproof_batches) DO
   SET bqproof_batch = bqproof_batches[OFFSET(bqproof_turn)];
   SET bqproof_turn = bqproof_turn + 1;
@@ -860,7 +861,12 @@ WHILE bqproof_turn < ARRAY_LENGTH(bqproof_batches) DO
       ARRAY_TO_STRING(ARRAY_SLICE(bqproof_parts, bqproof_batch.first, bqproof_batch.last), 'UNION ALL'), ')'))
     INTO bqproof_found USING bqproof_batch.low AS low, bqproof_batch.high AS high, bqproof_used AS used;
   EXCEPTION WHEN ERROR THEN
-    IF bqproof_batch.first < bqproof_batch.last THEN
+    IF bqproof_batch.low < bqproof_batch.high AND REGEXP_CONTAINS(@@error.message, 'limit exceeded locally: |Resources exceeded|timed out')
+      AND ARRAY_LENGTH(bqproof_batches) + bqproof_batch.high - bqproof_batch.low < 2066 THEN
+      SET bqproof_batches = ARRAY_CONCAT(bqproof_batches, ARRAY(
+        SELECT (part, part, id, id, bqproof_batch.whole) FROM UNNEST(GENERATE_ARRAY(bqproof_batch.low, bqproof_batch.high)) AS id,
+          UNNEST([RANGE_BUCKET(id, bqproof_starts) - 1]) AS part ORDER BY id));
+    ELSEIF bqproof_batch.first < bqproof_batch.last THEN
       SET bqproof_cut = DIV(bqproof_batch.first + bqproof_batch.last, 2) + 1;
       SET bqproof_batches = ARRAY_CONCAT(bqproof_batches, [
         (bqproof_batch.first, bqproof_cut - 1, bqproof_batch.low, bqproof_starts[OFFSET(bqproof_cut)] - 1, FALSE),
