@@ -14,8 +14,8 @@ import (
 // wrapper is relative to the project's root. It runs bq without credentials, against a loopback port alone: bq-local PORT ARGS...
 const wrapper = "../shared/bq-local"
 
-// Run gives bq its standard input, and returns all that it printed and whether it succeeded. It skips the test where bq cannot be run safely.
-func Run(t *testing.T, endpoint, stdin string, args ...string) (output string, ok bool) {
+// Prefix returns the words that stand for "bq" in a command line. It skips the test where bq cannot be run safely.
+func Prefix(t *testing.T, endpoint string) []string {
 	t.Helper()
 	if _, err := exec.LookPath("bq"); err != nil {
 		t.Skip("Google's bq command is not installed")
@@ -29,7 +29,14 @@ func Run(t *testing.T, endpoint, stdin string, args ...string) (output string, o
 	if err != nil {
 		t.Fatal(err)
 	}
-	command := exec.CommandContext(t.Context(), path, append([]string{address.Port()}, args...)...)
+	return []string{path, address.Port()}
+}
+
+// Run gives bq its standard input, and returns all that it printed and whether it succeeded. It skips the test as Prefix does.
+func Run(t *testing.T, endpoint, stdin string, args ...string) (output string, ok bool) {
+	t.Helper()
+	line := append(Prefix(t, endpoint), args...)
+	command := exec.CommandContext(t.Context(), line[0], line[1:]...)
 	command.Stdin = strings.NewReader(stdin)
 	printed, err := command.CombinedOutput()
 	return string(printed), err == nil

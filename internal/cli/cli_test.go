@@ -4,7 +4,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -73,22 +72,6 @@ func TestOutRemovesOnlyItsOwnStaleParts(t *testing.T) {
 		}
 		if got := strings.Join(names, " "); got != step.want {
 			t.Errorf("got %s, want %s", got, step.want)
-		}
-	}
-}
-
-func TestTheSuitesInTheReferencePass(t *testing.T) {
-	page, err := os.ReadFile("../../docs/suites.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	examples := regexp.MustCompile("(?s)```yaml\n([^`]*\ncases:[^`]*)```").FindAllStringSubmatch(string(page), -1)
-	if len(examples) < 2 {
-		t.Fatalf("the page has %d suites", len(examples))
-	}
-	for _, example := range examples {
-		if got := bqproof("run", "--only=cases", writeSuite(t, example[1], 0, nil)); got.status != exitGreen {
-			t.Errorf("%s\ngives %+v", example[1], got)
 		}
 	}
 }

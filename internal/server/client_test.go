@@ -27,7 +27,8 @@ func listen(t testing.TB) *httptest.Server {
 
 func connect(t testing.TB) *bigquery.Client {
 	t.Helper()
-	client, err := bigquery.NewClient(t.Context(), "p", option.WithEndpoint(listen(t).URL), option.WithoutAuthentication())
+	ctx, project, url := t.Context(), "p", listen(t).URL
+	client, err := bigquery.NewClient(ctx, project, option.WithEndpoint(url), option.WithoutAuthentication())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -53,5 +53,5 @@ func block(names []string) string {
 			lines = append(lines, name)
 		}
 	}
-	return "```\n" + strings.Join(lines, "\n") + "\n```\n"
+	return "```text\n" + strings.Join(lines, "\n") + "\n```\n"
 }
