@@ -39,7 +39,9 @@ func checkQueries(planner *plan.Planner) (queries []CheckQuery) {
 		whole := checkQuery(unit, unit.Check.Probe, planner.Verdicts[unit.Verdicts[0]])
 		for i, probe := range unit.Check.Apart {
 			verdict := planner.Verdicts[unit.Verdicts[i]]
-			whole.Name, whole.Pos = verdict.Suite+"/"+unit.Check.Entry.Name, unit.Check.Entry.Pos
+			if i > 0 {
+				whole.Name, whole.Pos = verdict.Suite+"/"+unit.Check.Entry.Name, unit.Check.Entry.Pos
+			}
 			whole.Apart = append(whole.Apart, checkQuery(unit, probe, verdict))
 		}
 		queries = append(queries, whole)

@@ -170,7 +170,7 @@ type Check struct {
 	Last       time.Duration
 	AllowEmpty bool
 	FullScan   bool
-	// Sample is the columns to show of a bad row. If there are none, all are.
+	// Sample is the columns to show of a bad row, or "*" for all. By default they are those that the rules name.
 	Sample []Text
 	// Envs, if set, are the only environments in which the check reads real tables.
 	Envs  []string

@@ -74,6 +74,8 @@ func (c *converter) definition(node gs.ResolvedNode) ir.Statement {
 		statement := newCreateTable(node)
 		statement.Table.Base, statement.Table.Snapshot = c.copyTable(statement, must(node.CloneFrom())).Name, true
 		return statement
+	case *gs.ResolvedCreateExternalTableStmt:
+		return c.externalTable(node)
 	case *gs.ResolvedCreateViewStmt:
 		return c.createView(node.ResolvedCreateViewBase)
 	case *gs.ResolvedCreateMaterializedViewStmt:
@@ -154,6 +156,20 @@ func (c *converter) createTable(node *gs.ResolvedCreateTableStmt) ir.Statement {
 		table.Columns = each(must(node.ColumnDefinitionList()), c.columnDefinition)
 	}
 	c.finishTable(table, node)
+	return statement
+}
+
+// externalTable has no columns if BigQuery is left to detect them.
+func (c *converter) externalTable(node *gs.ResolvedCreateExternalTableStmt) ir.Statement {
+	c.unsupported(node, "CREATE EXTERNAL TABLE")
+	statement, columns := newCreateTable(node), must(node.ColumnDefinitionList())
+	if len(columns) == 0 {
+		return statement
+	}
+	if partitions := must(node.WithPartitionColumns()); partitions != nil {
+		columns = append(columns, must(partitions.ColumnDefinitionList())...)
+	}
+	statement.Table.Columns = append(each(columns, c.columnDefinition), ir.TableColumn{Name: "_FILE_NAME", Type: value.StringType, Pseudo: true})
 	return statement
 }
 

@@ -45,7 +45,7 @@ func (b *builder) unique(rule *suite.Rule, test *suite.Unique) string {
 }
 
 func (b *builder) references(rule *suite.Rule, test *suite.References) string {
-	own, other := b.keys(b.table, b.fromChecked(), b.shown(), test.Columns, true), b.open(test.Table)
+	own, other := b.keys(b.table, b.fromChecked(), b.shown(rule), test.Columns, true), b.open(test.Table)
 	b.judgeCount(rule, "", "examined", own.Unnest != "", "have no partner in "+other.name)
 	return render("references", struct {
 		Keys, Partners keys

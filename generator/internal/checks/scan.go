@@ -23,7 +23,7 @@ type scan struct {
 }
 
 func (b *builder) scan(rules []*suite.Rule) string {
-	s := &scan{builder: b, From: b.fromChecked(), Shown: b.shown()}
+	s := &scan{builder: b, From: b.fromChecked(), Shown: b.shown(rules...)}
 	for i, rule := range rules {
 		s.suffix = strconv.Itoa(i + 1)
 		s.add(rule)

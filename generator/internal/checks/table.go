@@ -50,14 +50,6 @@ func (b *builder) fromChecked() string {
 	return b.from(b.table, b.check.Where, b.clock(*b.check.Partition).since(start))
 }
 
-// shown is what a sample shows of a row.
-func (b *builder) shown() string {
-	if len(b.check.Sample) == 0 {
-		return row
-	}
-	return "STRUCT(" + strings.Join(b.plainColumns(b.table, b.check.Sample, "sample"), ", ") + ")"
-}
-
 // arrays are those that some paths go through, each inside the one before. The elements of the first are _e0, and so on.
 type arrays []string
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bqproof/bqproof/internal/sqlerr"
 	"github.com/bqproof/bqproof/internal/value"
 )
 
@@ -88,5 +89,13 @@ func alignStruct(sql string, from, to *value.Type, path string, depth int) strin
 func isNumber(t *value.Type) bool { return t.Kind >= value.Int64 && t.Kind <= value.BigNumeric }
 
 func misfit(from, to *value.Type, path string) string {
-	return "ERROR(" + value.QuoteString(fmt.Sprintf("the %s written for %s does not fit %s", from, path, to)) + ")"
+	return Raise(fmt.Sprintf("the %s written for %s does not fit %s", from, path, to))
 }
+
+const ownError = "bqproof: "
+
+// NotTheUsers matches the errors that are no doing of the SQL under test, and so are neither its to handle nor to be expected of it.
+const NotTheUsers = sqlerr.LocalPattern + "|" + ownError
+
+// Raise spells a call of ERROR whose message NotTheUsers matches.
+func Raise(message string) string { return "ERROR(" + value.QuoteString(ownError+message) + ")" }

@@ -86,7 +86,11 @@ func (e *Encoder) Ranked() bool {
 }
 
 // Empty reports whether the options leave nothing to compare.
-func (e *Encoder) Empty() bool { return len(e.fields(place{Row, e.row, "", 0})) == 0 }
+func (e *Encoder) Empty() bool { return e.isLeftOut(place{Row, e.row, "", 0}) }
+
+func (e *Encoder) isLeftOut(at place) bool {
+	return len(at.typ.Fields) > 0 && !slices.ContainsFunc(e.fields(at), func(field namedPlace) bool { return !e.isLeftOut(field.place) })
+}
 
 // Encode returns the expression that encodes a row.
 func (e *Encoder) Encode(row string) string {

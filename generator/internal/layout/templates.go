@@ -11,6 +11,7 @@ import (
 
 	"github.com/Masterminds/sprig/v3"
 
+	"github.com/bqproof/bqproof/generator/internal/compare"
 	"github.com/bqproof/bqproof/generator/suite"
 	"github.com/bqproof/bqproof/internal/meter"
 	"github.com/bqproof/bqproof/internal/sqlerr"
@@ -19,7 +20,7 @@ import (
 )
 
 // analysisErrors matches BigQuery's errors for SQL that never ran, which quote it and so could hold any expected text.
-const analysisErrors = `Syntax error: |Unrecognized name: |Function not found: |Table not found: |Not found: (Table|Dataset|Function) |No matching signature for `
+const analysisErrors = `Syntax error: |Unrecognized name: |Function not found: |Table not found: |Not found: (Table|Dataset|Function) |No matching signature for |must be qualified with a dataset`
 
 // costlyErrors matches the errors that take much time or memory to meet.
 const costlyErrors = sqlerr.LimitPrefix + `|Resources exceeded|timed out`
@@ -36,7 +37,7 @@ var functions = template.FuncMap{
 	},
 	"longestMessage":    func() int { return longestMessage },
 	"costlyErrors":      func() string { return costlyErrors },
-	"neverExpected":     func() string { return sqlerr.LocalPattern + "|" + analysisErrors },
+	"neverExpected":     func() string { return compare.NotTheUsers + "|" + analysisErrors },
 	"unsupportedPrefix": func() string { return sqlerr.UnsupportedPrefix },
 }
 

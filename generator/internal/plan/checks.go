@@ -14,7 +14,7 @@ import (
 type Check struct {
 	*checks.Probe
 	Entry *suite.Check
-	// Apart has a probe for each rule, if there are several, to run after an error.
+	// Apart has a probe for each rule, to run after an error, unless Probe reads only what one rule names.
 	Apart []*checks.Probe
 }
 
@@ -53,24 +53,23 @@ func (p *checkPlanner) planGroup(group []*suite.Rule, verdicts map[*suite.Rule]i
 	for _, rule := range group {
 		if w, probe := p.tryAlone(verdicts[rule], rule.Label, rule); probe != nil {
 			sound, unit.Verdicts = append(sound, rule), append(unit.Verdicts, verdicts[rule])
-			unit.Check.Probe, unit.Check.Apart, unit.Functions = probe, append(unit.Check.Apart, probe), append(unit.Functions, w.Functions...)
+			unit.Check.Apart, unit.Functions = append(unit.Check.Apart, probe), append(unit.Functions, w.Functions...)
 		}
 	}
-	switch len(sound) {
-	case 0:
+	if len(sound) == 0 {
 		return
-	case 1:
-		unit.Check.Apart = nil
-	default:
-		var w *seal.World
-		if w, unit.Check.Probe = p.measure(unit.Verdicts[0], sound); !w.Sound() {
-			for _, verdict := range unit.Verdicts {
-				p.unsound(verdict, w)
-			}
-			return
-		}
-		unit.Functions = append(unit.Functions, w.Functions...)
 	}
+	w, probe := p.measure(unit.Verdicts[0], p.check, sound)
+	if !w.Sound() {
+		for _, verdict := range unit.Verdicts {
+			p.unsound(verdict, w)
+		}
+		return
+	}
+	if len(sound) == 1 && probe.Query.Body == unit.Check.Apart[0].Query.Body {
+		unit.Check.Apart = nil
+	}
+	unit.Check.Probe, unit.Functions = probe, append(unit.Functions, w.Functions...)
 	slices.SortFunc(unit.Functions, func(a, b *seal.Function) int { return a.Number - b.Number })
 	unit.Functions = slices.Compact(unit.Functions)
 	p.Units = append(p.Units, unit)
@@ -82,7 +81,7 @@ func (p *checkPlanner) tryAlone(verdict int, label suite.Label, rules ...*suite.
 		p.known(verdict, Outcome{"skip", reason})
 		return nil, nil
 	}
-	w, probe := p.measure(verdict, rules)
+	w, probe := p.measure(verdict, checks.Alone(p.check), rules)
 	if !w.Sound() {
 		p.unsound(verdict, w)
 		return nil, nil
@@ -102,14 +101,14 @@ func (p *checkPlanner) reasonToSkip(label suite.Label) string {
 	return ""
 }
 
-func (p *checkPlanner) measure(verdict int, rules []*suite.Rule) (*seal.World, *checks.Probe) {
+func (p *checkPlanner) measure(verdict int, check *suite.Check, rules []*suite.Rule) (*seal.World, *checks.Probe) {
 	step := &suite.Step{}
 	if !p.Live {
 		step.Now = p.library.Suite.Now
 	}
 	w := p.library.World(seal.Setting{Case: &suite.Case{Label: p.check.Label, Now: step.Now}, ID: verdict + 1, Real: p.Live, MayLackRows: true})
 	w.BeginStep(0, step)
-	probe := checks.Measure(w, p.check, rules, "@run_time")
+	probe := checks.Measure(w, check, rules, "@run_time")
 	if len(w.TakePrelude()) > 0 {
 		w.Refuse(p.check.Pos, "it reads a recursive view, or WITH RECURSIVE reads a view; give that view rows, or test the check with a case")
 	}

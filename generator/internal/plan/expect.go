@@ -37,6 +37,13 @@ func (j judgement) outcome(subject string) string {
 	return j.Outcome(subject)
 }
 
+// evaluated returns an outcome that is given only once a query has run, with every column, since it may raise an error.
+func evaluated(query *seal.Query, outcome string) string {
+	row, convert := addressable(query.Columns)
+	array := compare.NewEncoder(row, compare.Result, suite.Compare{}, nil).Array(compare.Rows{With: query.With, Query: query.Body, Convert: convert})
+	return fmt.Sprintf("IF(LENGTH(TO_JSON_STRING(%s)) > 0, %s, NULL)", array, outcome)
+}
+
 // judge compares a query with an expectation.
 func (p *casePlanner) judge(w *seal.World, query *seal.Query, want expectation) judgement {
 	schema, ok := w.Columns(want.data.Schema)
@@ -92,8 +99,8 @@ func asserted(sql string, row *value.Type) string {
 		fields[i] = sql + "." + value.QuoteName(field.Name)
 		conditions = append(conditions, fmt.Sprintf("STARTS_WITH(CONCAT(TYPEOF(%s), '<'), '%s<')", fields[i], field.Type.Kind))
 	}
-	return fmt.Sprintf("IF(%s, %s(%s), ERROR('the result does not have the columns and types of the schema'))",
-		strings.Join(conditions, " AND "), row, strings.Join(fields, ", "))
+	return fmt.Sprintf("IF(%s, %s(%s), %s)", strings.Join(conditions, " AND "), row, strings.Join(fields, ", "),
+		compare.Raise("the result does not have the columns and types of the schema"))
 }
 
 func (p *casePlanner) encoder(w *seal.World, row *value.Type, subject compare.Subject, options suite.Compare) *compare.Encoder {

@@ -181,9 +181,12 @@ func (p *casePlanner) sealed(label suite.Label, build func(*seal.World) *Unit) {
 		setting.NullType = nullType
 		w := p.library.World(setting)
 		unit := build(w)
-		for len(w.Unstored) > 0 && w.Sound() {
+		// Until its tables are stored, a world forgets what statements do to them, so its mistakes do not count.
+		for len(w.Unstored) > 0 {
 			if slices.Contains(setting.Stored, w.Unstored[0]) {
-				w.Refuse(w.Unstored[0].Pos, "%s cannot be kept in a temp table", w.Unstored[0].Value)
+				if w.Sound() {
+					w.Refuse(w.Unstored[0].Pos, "%s cannot be kept in a temp table", w.Unstored[0].Value)
+				}
 				break
 			}
 			setting.Stored = append(setting.Stored, w.Unstored...)

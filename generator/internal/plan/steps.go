@@ -1,11 +1,11 @@
 package plan
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/bqproof/bqproof/generator/internal/compare"
+	"github.com/bqproof/bqproof/generator/internal/names"
 	"github.com/bqproof/bqproof/generator/internal/seal"
 	"github.com/bqproof/bqproof/generator/internal/source"
 	"github.com/bqproof/bqproof/generator/suite"
@@ -18,6 +18,7 @@ import (
 type Block struct {
 	// Snapshots are variables for the rows of tables that must not change.
 	Snapshots []string
+	Flags     []seal.Flag
 	// Settings are the system variables to restore, and Transaction is set if one may be left open.
 	Settings    []string
 	Transaction bool
@@ -63,7 +64,9 @@ type stepsPlanner struct {
 	sole     *Query
 	compiled string
 	// waived is the table that stands for the step's query, and so is not asserted unchanged.
-	waived string
+	waived *source.Definition
+	// handles is set if the SQL under test has an exception handler.
+	handles bool
 }
 
 func (p *casePlanner) steps(w *seal.World, steps []*suite.Step, subject compare.Subject) *Unit {
@@ -82,12 +85,14 @@ func (p *casePlanner) steps(w *seal.World, steps []*suite.Step, subject compare.
 	if s.sole != nil && len(steps) == 1 && len(s.block.Setup)+len(last.Before)+len(last.Assertions) == 0 {
 		return &Unit{Query: s.sole}
 	}
+	s.block.Flags = w.Flags
 	s.block.Teardown = slices.Concat(last.Cleanup, w.Teardown())
 	if len(last.Arrivals) == 0 {
 		last.Cleanup = nil
 	}
 	unit := &Unit{Block: &s.block}
-	if slices.ContainsFunc(steps, func(step *suite.Step) bool { return step.Error != nil }) && (len(w.Inputs) > 0 || s.compiled != "") {
+	catches := s.handles || slices.ContainsFunc(steps, func(step *suite.Step) bool { return step.Error != nil })
+	if catches && (len(w.Inputs) > 0 || s.compiled != "") {
 		unit.Control = newControl(w.Inputs, s.compiled)
 	}
 	return unit
@@ -112,12 +117,12 @@ func (s *stepsPlanner) step(index int, step *suite.Step) Step {
 	}
 	planned.Before = append(planned.Before, w.TakePrelude()...)
 
-	file := s.file(step)
+	file, definition := s.file(step)
 	if file == nil {
 		return planned
 	}
-	script := s.script(file, step, &planned)
-	planned.Body = script.Block
+	script := s.script(file, seal.Observer{Definition: definition}, step, &planned)
+	planned.Body, s.handles = script.Block, s.handles || script.Handles
 	s.block.Transaction = s.block.Transaction || script.Transaction
 	for _, setting := range script.Settings {
 		if !slices.Contains(s.block.Settings, setting) {
@@ -131,35 +136,43 @@ func (s *stepsPlanner) step(index int, step *suite.Step) Step {
 	return planned
 }
 
-// file returns the SQL to run for a step, or nil on a mistake.
-func (s *stepsPlanner) file(step *suite.Step) *source.File {
+// file returns the SQL to run for a step, or nil on a mistake. If a CREATE has been cut down to its query, that is returned too.
+func (s *stepsPlanner) file(step *suite.Step) (*source.File, *source.Definition) {
+	s.waived = nil
 	file := s.w.Parser.Parse(step.SQL)
 	statements := file.Statements()
-	if file.Err != nil {
-		return file
-	}
-	if len(statements) == 0 {
+	switch {
+	case file.Err != nil:
+		return file, nil
+	case len(statements) == 0:
 		s.w.Problems.Addf(step.SQL.Pos, "the SQL of case %q holds no statement", s.c.Name)
-		return nil
-	}
-	if step.CTE != nil {
-		return s.upToCTE(file, step)
+		return nil, nil
+	case step.CTE != nil:
+		return s.upToCTE(file, step), nil
 	}
 	// One CREATE VIEW or CREATE TABLE AS is tested as its query, unless its effect on tables is what is expected.
-	last := statements[len(statements)-1]
+	last, wantsRows := statements[len(statements)-1], step.Expect != nil || len(step.Rules) > 0
 	definition := source.Define(file, last)
-	if definition == nil || definition.IsRoutine() || definition.Query() == nil || len(step.ExpectTables) > 0 || step.Expect == nil && len(step.Rules) == 0 && len(statements) > 1 {
-		return file
+	if definition == nil || definition.IsRoutine() || definition.Query() == nil || len(step.ExpectTables) > 0 ||
+		len(statements) > 1 && (!wantsRows || file.Root.Child("StatementList").Child("QueryStatement") != nil) {
+		return file, nil
 	}
 	patch := source.NewPatch(file.Text)
-	if query := definition.Query(); definition.ListsColumns() {
+	if query := definition.Query(); definition.ListsColumns() || s.carriesOver(definition, step) {
 		patch.Insert(last.End, ";\nSELECT * FROM "+value.QuotePath(definition.Name))
-		s.waived = definition.Name
+		s.waived, definition = definition, nil
 	} else {
 		patch.Blank(syntax.Span{Start: last.Start, End: query.Start})
 		patch.Blank(syntax.Span{Start: query.End, End: last.End})
 	}
-	return s.w.Parser.Derived(patch.Text(syntax.Span{End: len(file.Text)}), file.Origin)
+	return s.w.Parser.Derived(patch.Text(syntax.Span{End: len(file.Text)}), file.Origin), definition
+}
+
+// carriesOver reports whether a later run of the case's SQL could read what a step's CREATE makes.
+func (s *stepsPlanner) carriesOver(definition *source.Definition, step *suite.Step) bool {
+	readsItself := slices.ContainsFunc(source.Refs(definition.Query()), func(ref source.Ref) bool { return names.Compatible(ref.Name, definition.Name) })
+	otherSQL := slices.ContainsFunc(s.c.Steps, func(other *suite.Step) bool { return other.SQL.Text != step.SQL.Text })
+	return !step.Compare.Ordered && (otherSQL || readsItself && (len(s.c.Steps) > 1 || s.c.ReplayBy != nil))
 }
 
 func (s *stepsPlanner) upToCTE(file *source.File, step *suite.Step) *source.File {
@@ -178,19 +191,19 @@ func (s *stepsPlanner) upToCTE(file *source.File, step *suite.Step) *source.File
 }
 
 // script seals a step's SQL, with the comparison in place of each query that may give its result.
-func (s *stepsPlanner) script(file *source.File, step *suite.Step, planned *Step) *seal.Script {
+func (s *stepsPlanner) script(file *source.File, observer seal.Observer, step *suite.Step, planned *Step) *seal.Script {
 	w := s.w
 	s.sole = nil
 	if step.Error != nil {
 		planned.Unmet = Outcome{"fail", "expected an error containing " + value.QuoteString(step.Error.Value) + ", but there was none"}.SQL()
-		script := w.Script(file, seal.Observer{})
+		script := w.Script(file, observer)
 		if script.Sole != nil && len(s.block.Setup) == 0 && !s.c.Stepwise {
 			s.compiled = script.Sole.Body
 		}
 		return script
 	}
 	if step.Expect == nil && len(step.Rules) == 0 {
-		return w.Script(file, seal.Observer{})
+		return w.Script(file, observer)
 	}
 
 	// A script may end in one of several queries. The expectation has to fit one of them; the others fail if they are reached.
@@ -198,7 +211,8 @@ func (s *stepsPlanner) script(file *source.File, step *suite.Step, planned *Step
 	var last judgement
 	var misfits suite.Problems
 	fits := false
-	script := w.Script(file, seal.Observer{Variable: outcomeVariable, Judge: func(query *seal.Query) string {
+	observer.Variable = outcomeVariable
+	observer.Judge = func(query *seal.Query) string {
 		before := len(w.Problems)
 		if step.Expect != nil {
 			last = s.judge(w, query, expectation{step.Expect, step.Compare, s.subject, theResult})
@@ -212,8 +226,12 @@ func (s *stepsPlanner) script(file *source.File, step *suite.Step, planned *Step
 		if len(step.Rules) > 0 {
 			return s.withRules(query, step, last)
 		}
+		if last.failure != "" {
+			return evaluated(query, last.outcome(""))
+		}
 		return last.outcome("")
-	}})
+	}
+	script := w.Script(file, observer)
 	switch {
 	case !fits && misfits != nil:
 		w.Problems = append(w.Problems, misfits...)
@@ -225,43 +243,4 @@ func (s *stepsPlanner) script(file *source.File, step *suite.Step, planned *Step
 		s.sole = &Query{last.Comparison, script.Sole.Recursive}
 	}
 	return script
-}
-
-// assertTables adds the assertions on the listed tables, and on the written ones that are not listed.
-func (s *stepsPlanner) assertTables(step *suite.Step, planned *Step) {
-	w := s.w
-	assert := func(outcome string) {
-		planned.Assertions = append(planned.Assertions, append(w.TakePrelude(), "SET "+outcomeVariable+" = "+outcome))
-	}
-	options := step.Compare
-	options.Ordered = false
-	listed := []string{s.waived}
-	for _, expected := range step.ExpectTables {
-		query, key := w.Table(suite.Text{Value: expected.Name, Pos: expected.Pos})
-		if listed = append(listed, key); query != nil && expected.Data != nil {
-			assert(s.judge(w, query, expectation{expected.Data, options, compare.Result, expected.Name}).outcome(expected.Name + ": "))
-		}
-	}
-	w.TakePrelude()
-	if step.Expect == nil && step.Error == nil && len(step.ExpectTables)+len(step.Rules) == 0 {
-		return // it only has to finish
-	}
-	for _, written := range w.Written() {
-		if slices.Contains(listed, written.Key) {
-			continue
-		}
-		subject := written.Key + " changed, and is not in expect_tables: "
-		if written.Reshaped || written.Query.Columns == nil {
-			assert(Outcome{"fail", subject + "it has other columns"}.SQL())
-			continue
-		}
-		encoder := compare.NewEncoder(value.StructOf(written.Query.Columns...), compare.Result, suite.Compare{}, nil)
-		rows, before := encoder.Array(compare.Rows{Query: written.Query.Body}), ""
-		if !written.Created {
-			before = w.NewName("rows")
-			s.block.Snapshots = append(s.block.Snapshots, before)
-			planned.Before = append(planned.Before, "SET "+before+" = "+rows)
-		}
-		assert(encoder.Compare(rows, cmp.Or(before, "ARRAY<STRING>[]")).Outcome(subject))
-	}
 }

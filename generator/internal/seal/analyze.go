@@ -20,6 +20,8 @@ import (
 type variable struct {
 	value.Field
 	sql string // what stands for it, or "" if it keeps its name
+	// text is what a script's variable is likely to hold, or "". It is nil for a parameter.
+	text *string
 }
 
 // surroundings is what a piece of SQL sees besides tables and routines.
@@ -81,7 +83,7 @@ func (w *World) analyze(p *piece, also ...standing) {
 			worst = broken
 		case notFound != nil && w.blameSyntax(notFound.Name):
 			return
-		case notFound != nil && notFound.Kind != "table":
+		case notFound != nil && notFound.Kind != "table" && !strings.Contains(err.Error(), "did you mean"):
 			w.fail(p.file.PosOf(err, p.node.Start), fmt.Errorf("%w%s", err, suggest.DidYouMean(notFound.Name, w.routineNames())))
 			return
 		default:

@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	"github.com/bqproof/bqproof/generator/internal/source"
-	"github.com/bqproof/bqproof/generator/suite"
-	"github.com/bqproof/bqproof/internal/dialect"
 	"github.com/bqproof/bqproof/internal/ir"
 	"github.com/bqproof/bqproof/internal/script"
 	"github.com/bqproof/bqproof/internal/syntax"
@@ -51,6 +49,7 @@ func (s *scriptSealer) inline(callee *routine, arguments []*syntax.Node) string 
 		fmt.Fprintf(&before, "DECLARE %s %s", local, inner.around.variables[i].Type)
 		if parameter.Mode != ir.Out {
 			before.WriteString(" DEFAULT " + sql)
+			*inner.around.variables[i].text = s.foresee(argument)
 		}
 		before.WriteString(";\n")
 		if parameter.Mode != ir.In {
@@ -75,72 +74,4 @@ func (s *scriptSealer) inline(callee *routine, arguments []*syntax.Node) string 
 		block = inner.labelled("BEGIN\n" + block + ";\nEND")
 	}
 	return fmt.Sprintf("BEGIN  -- CALL %s\n%s%s;\n%sEND", value.QuoteName(callee.definition.Name), before.String(), block, after.String())
-}
-
-// execute seals dynamic SQL that is a literal.
-func (s *scriptSealer) execute(node *syntax.Node) string {
-	literal, pos := node.Children[0], s.file.Origin(node.Start)
-	text, ok := stringValue(s.file, literal)
-	if !ok {
-		s.Refuse(pos, "EXECUTE IMMEDIATE runs SQL that is computed, so the tables that it touches are not known")
-		return ""
-	}
-	file := s.Parser.Parse(&suite.SQL{Text: text, Pos: s.file.Origin(literal.Start)})
-	if file.Err == nil && len(file.Statements()) != 1 {
-		file.Err = errors.New("EXECUTE IMMEDIATE takes exactly one statement")
-	}
-	if file.Err != nil {
-		s.fail(file.PosOf(file.Err, 0), file.Err)
-		return ""
-	}
-	inner := &scriptSealer{World: s.World, run: s.run, file: file, around: surroundings{parameters: s.using(node.Child("ExecuteUsingClause"))}}
-
-	into, statement := node.Child("ExecuteIntoClause"), file.Statements()[0]
-	var sql, clause string
-	if into == nil && s.observing && statement.Kind == "QueryStatement" {
-		query, judge := inner.observe(statement)
-		sql, clause = query.Recursive+"SELECT "+judge, " INTO "+s.observer.Variable
-	} else {
-		observing := s.observing
-		s.observing = false
-		sql = inner.sqlStatement(statement)
-		s.observing = observing
-	}
-	if into != nil {
-		for _, name := range into.Child("IdentifierList").Children {
-			s.variable(name)
-		}
-	}
-	if sql == "" {
-		return ""
-	}
-	s.patch.Replace(literal.Span, value.QuoteBlock(sql)+clause)
-	return s.patch.Text(node.Span)
-}
-
-func (s *scriptSealer) using(clause *syntax.Node) (result parameters) {
-	for argument := range clause.ChildrenOf("ExecuteUsingArgument") {
-		t := s.expression(argument.Children[0], nil)
-		if t == nil {
-			t = value.Int64Type
-		}
-		if alias := argument.Child("Alias"); alias != nil {
-			result.named = append(result.named, value.Field{Name: alias.Child("Identifier").Detail, Type: t})
-		} else {
-			result.positional = append(result.positional, t)
-		}
-	}
-	return result
-}
-
-func stringValue(file *source.File, node *syntax.Node) (string, bool) {
-	if node.Kind != "StringLiteral" {
-		return "", false
-	}
-	expression, _ := dialect.AnalyzeExpression(node.In(file.Text), dialect.Scope{}, nil)
-	literal, ok := expression.(*ir.Literal)
-	if !ok {
-		return "", false
-	}
-	return literal.Value.Str(), true
 }

@@ -2,12 +2,9 @@ package seal
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/bqproof/bqproof/generator/internal/source"
 	"github.com/bqproof/bqproof/generator/suite"
-	"github.com/bqproof/bqproof/internal/syntax"
 )
 
 // create seals a CREATE. Views and routines are inlined or declared where they are used, so nothing is left of theirs.
@@ -42,12 +39,18 @@ func (s *scriptSealer) mayDefine(definition *source.Definition, taken bool) bool
 	return false
 }
 
-func (s *scriptSealer) createRoutine(definition *source.Definition) {
-	made := pickRoutine(s.World, &s.madeHere, definition.Name, definition.Pos())
+// madeRoutine returns the entry for what the script does to a routine, which is new if it has done nothing yet.
+func (s *scriptSealer) madeRoutine(name string, pos suite.Pos) *madeRoutine {
+	made := pickRoutine(s.World, &s.madeHere, name, pos)
 	if made == nil {
 		made = &madeRoutine{}
-		s.madeHere.Add(definition.Name, made)
+		s.madeHere.Add(name, made)
 	}
+	return made
+}
+
+func (s *scriptSealer) createRoutine(definition *source.Definition) {
+	made := s.madeRoutine(definition.Name, definition.Pos())
 	if s.mayDefine(definition, made.definition != nil) {
 		made.definition = definition
 		s.forget()
@@ -63,8 +66,8 @@ func (s *scriptSealer) createView(definition *source.Definition) {
 	}
 	if t.temp != "" {
 		s.Refuse(definition.Pos(), "%s is both a table and a view in this case", definition.Name)
-	} else if s.mayDefine(definition, t.definition != nil) {
-		t.definition = definition
+	} else if s.mayDefine(definition, t.definition != nil && !t.dropped) {
+		t.definition, t.dropped = definition, false
 		s.compute(t)
 	}
 }
@@ -82,8 +85,12 @@ func (s *scriptSealer) tableToCreate(definition *source.Definition) (t *table, e
 		}), exists
 	}
 	o := s.origin(name, pos)
-	made := pick(s.World, &s.made, name, pos).Value
-	if made != nil || s.isLive(name) || s.stored[o.key] != nil || s.fixture(o.supply, o.declared).hasRows {
+	if made := s.madeTable(name, pos); made != nil && made.temp == "" && made.dropped { // a view gives way to a table
+		*made = table{origin: origin{key: name}, isMade: true, written: true}
+		s.keep(made)
+		return made, false
+	}
+	if s.mayExist(name, pos) {
 		return s.target(name, pos), true
 	}
 	if o.supply != nil {
@@ -95,10 +102,16 @@ func (s *scriptSealer) tableToCreate(definition *source.Definition) (t *table, e
 	return t, false
 }
 
-func (s *scriptSealer) createTable(definition *source.Definition) string {
+// checkDefinition analyzes a CREATE TABLE or CREATE VIEW of the script.
+func (s *scriptSealer) checkDefinition(definition *source.Definition) *piece {
 	p := s.definitionPiece(definition)
 	p.surroundings = s.around
 	s.analyze(p)
+	return p
+}
+
+func (s *scriptSealer) createTable(definition *source.Definition) string {
+	p := s.checkDefinition(definition)
 	patch := s.rewrite(p, recursionGuard(definition.Query()))
 	t, exists := s.tableToCreate(definition)
 	if t == nil {
@@ -120,7 +133,8 @@ func (s *scriptSealer) createTable(definition *source.Definition) string {
 			t.standing = broken
 		}
 	}
-	t.dropped, t.fixture.hasRows = false, true
+	s.notePresence(t, true)
+	t.fixture.hasRows = true
 
 	sql := "CREATE TEMP TABLE "
 	if source.Has(node, "is_or_replace") {
@@ -140,72 +154,19 @@ func (s *scriptSealer) createTable(definition *source.Definition) string {
 	return sql
 }
 
-func (s *scriptSealer) alter(node *syntax.Node) string {
-	path := node.Children[0]
-	actions := node.Child("AlterActionList").Children
-	if slices.ContainsFunc(actions, func(action *syntax.Node) bool { return action.Kind == "RenameToClause" }) {
-		s.Refuse(s.file.Origin(node.Start), "a table is renamed")
-		return ""
-	}
-	t := s.target(source.Name(path), s.file.Origin(path.Start))
-	if t == nil {
-		return ""
-	}
-	p := newPiece(s.file, node, s.around)
-	if s.analyze(p, t.standing); p.description != nil && p.description.Table != nil {
-		t.shape = s.shape(*p.description.Table)
-	}
-	defer s.forget()
-	if !slices.ContainsFunc(actions, func(action *syntax.Node) bool { return action.Kind != "SetOptionsAction" }) {
-		return "" // a temp table takes few options, and none changes its rows
-	}
-	patch := s.rewrite(p, nil)
-	patch.Replace(path.Span, t.temp)
-	return patch.Text(node.Span)
+// mayExist reports whether a table is there at some time: it has rows, or is live, or the script has made it.
+func (w *World) mayExist(name string, pos suite.Pos) bool {
+	o := w.origin(name, pos)
+	return w.madeTable(name, pos) != nil || w.isLive(name) || w.stored[o.key] != nil || w.fixture(o.supply, o.declared).hasRows
 }
 
-func (s *scriptSealer) drop(node *syntax.Node) string {
-	path := node.Child("PathExpression")
-	if path == nil {
-		return s.refuse(node)
+// notePresence follows the statement at hand with a note that a table now exists, or does not: only the run tells whether it is reached.
+func (s *scriptSealer) notePresence(t *table, present bool) {
+	if t.dropped = !present; t.isTemporary {
+		return
 	}
-	defer s.forget()
-	name := suite.Text{Value: source.Name(path), Pos: s.file.Origin(path.Start)}
-	ifExists := source.Has(node, "is_if_exists")
-	switch kind := string(node.Kind) + " " + node.Detail; {
-	case strings.Contains(kind, "Function") || strings.Contains(kind, "PROCEDURE"):
-		made := pickRoutine(s.World, &s.madeHere, name.Value, name.Pos)
-		if made == nil {
-			made = &madeRoutine{}
-			s.madeHere.Add(name.Value, made)
-		}
-		made.definition = nil
-	case strings.Contains(kind, "VIEW") || strings.Contains(kind, "MaterializedView"):
-		if t := s.madeTable(name.Value, name.Pos); t != nil && t.temp == "" {
-			t.definition, t.view = nil, nil
-		} else if !ifExists {
-			return s.refuse(node)
-		}
-	case strings.HasPrefix(kind, "DropStatement TABLE"):
-		return s.dropTable(name, ifExists)
-	default:
-		return s.refuse(node)
+	if t.present == "" {
+		t.present = s.NewFlag(!t.isMade)
 	}
-	return ""
-}
-
-func (s *scriptSealer) dropTable(name suite.Text, ifExists bool) string {
-	o := s.origin(name.Value, name.Pos)
-	if ifExists && s.madeTable(name.Value, name.Pos) == nil && s.stored[o.key] == nil && !s.isLive(name.Value) && !s.fixture(o.supply, o.declared).hasRows {
-		return ""
-	}
-	t := s.target(name.Value, name.Pos)
-	if t == nil {
-		return ""
-	}
-	t.dropped = true
-	if ifExists {
-		return "DROP TABLE IF EXISTS " + t.temp
-	}
-	return "DROP TABLE " + t.temp
+	s.postlude = append(s.postlude, fmt.Sprintf("SET %s = %t", t.present, present))
 }

@@ -16,6 +16,8 @@ type parameters struct {
 	positional []*value.Type
 	// values, by lower-case name, replace a case's parameters. It is nil for those of EXECUTE IMMEDIATE, which stay.
 	values map[string]string
+	// texts are the same values as the suite has them.
+	texts map[string]string
 }
 
 func (p *parameters) set(name string, t *value.Type, sql string) {
@@ -26,8 +28,9 @@ func (p *parameters) set(name string, t *value.Type, sql string) {
 }
 
 func (w *World) setParameters(given []suite.Field) {
-	w.parameters = parameters{values: map[string]string{}}
+	w.parameters = parameters{values: map[string]string{}, texts: map[string]string{}}
 	for _, field := range given {
+		w.parameters.texts[strings.ToLower(field.Name)] = field.Value.Text
 		subject := "parameter " + field.Name
 		t := w.Values.Infer([]*suite.Node{field.Value}, subject, field.Pos, w.NullType)
 		switch {

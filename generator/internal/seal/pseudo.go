@@ -117,11 +117,18 @@ func ownerOf(site *syntax.Node) *syntax.Node {
 	return owner
 }
 
-// hideFromRow keeps stand-ins out of references to a FROM item's whole row, and returns the stars that would expand them.
+// hideFromRow keeps stand-ins out of references to a FROM item's whole row, and returns the stars that would expand them
+// and the pipe operator that would pass them on.
 func (r rewriter) hideFromRow(site *syntax.Node, columns []string) (stars []*syntax.Node) {
 	owner, alias := ownerOf(site), source.AliasOf(site)
-	if owner.Kind == "Query" || site.Child("PivotClause") != nil || site.Child("UnpivotClause") != nil {
-		r.Refuse(r.pos(site), "pseudo-columns are read through pipe syntax, PIVOT or UNPIVOT; select them in a subquery first")
+	if site.Child("PivotClause") != nil || site.Child("UnpivotClause") != nil {
+		r.Refuse(r.pos(site), "pseudo-columns are read through PIVOT or UNPIVOT; select them in a subquery first")
+	}
+	if owner.Kind == "Query" {
+		var end *syntax.Node
+		if owner, end = pipeScope(owner, site); end != nil {
+			stars = append(stars, end)
+		}
 	}
 	owner.Walk(func(node *syntax.Node) bool {
 		switch {
@@ -141,11 +148,33 @@ func (r rewriter) hideFromRow(site *syntax.Node, columns []string) (stars []*syn
 	return stars
 }
 
+// rowKeepingPipes are the operators after which a table's pseudo-columns can still be named.
+var rowKeepingPipes = []syntax.Kind{"PipeWhere", "PipeJoin", "PipeOrderBy", "PipeLimitOffset", "PipeExtend", "PipeWindow", "PipeSet", "PipeDrop", "PipeRename", "PipeTablesample"}
+
+// pipeScope returns, as one SELECT, the operators of a pipe query that see a FROM item's pseudo-columns.
+// Unless the last of them picks its own columns, it is returned too, since the stand-ins must be dropped after it.
+func pipeScope(query, site *syntax.Node) (seeing, end *syntax.Node) {
+	first := slices.IndexFunc(query.Children, func(part *syntax.Node) bool { return part.End >= site.End })
+	next := first + 1
+	for next < len(query.Children) && slices.Contains(rowKeepingPipes, query.Children[next].Kind) {
+		next++
+	}
+	seeing = &syntax.Node{Kind: "Select", Children: slices.Clone(query.Children[first:next])}
+	if next < len(query.Children) && (query.Children[next].Kind == "PipeSelect" || query.Children[next].Kind == "PipeAggregate") {
+		seeing.Children = append(seeing.Children, query.Children[next].Children[0].Children...)
+	} else {
+		end = query.Children[next-1]
+	}
+	return seeing, end
+}
+
 func (r rewriter) except(star *syntax.Node, columns []string) {
 	slices.Sort(columns)
 	list := strings.Join(slices.Compact(columns), ", ")
 	modifiers := star.Child("StarModifiers")
 	switch except := modifiers.Child("StarExceptList"); {
+	case !strings.Contains(string(star.Kind), "Star"):
+		r.patch.Insert(star.End, "\n|> DROP "+list+"\n")
 	case except != nil:
 		r.patch.Insert(except.Children[0].Start, list+", ")
 	case modifiers != nil:

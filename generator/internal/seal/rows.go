@@ -184,3 +184,36 @@ func sealedName(column string) string {
 	}
 	return column
 }
+
+// fixtureRows returns a query for a fixture's rows. If they are computed and could come out otherwise
+// later in the case, it asks for the table to be stored.
+func (w *World) fixtureRows(t *table, repeated bool, pos suite.Pos) string {
+	computed, reads := w.computed, w.tempReads
+	query := w.chunksQuery(t, t.fixture.current, repeated)
+	if w.step >= 0 && !isWildcard(t.key) && w.computed > computed && (w.tempReads > reads || len(w.Case.Steps) > 1) {
+		w.Unstored = append(w.Unstored, suite.Text{Value: t.key, Pos: pos})
+	}
+	return w.collated(t, query, pos)
+}
+
+// collated gives a query's columns the collations that their table declares.
+func (w *World) collated(t *table, query string, pos suite.Pos) string {
+	var columns []string
+	for _, column := range t.shape.Columns {
+		switch c := column.Constraints; {
+		case c == nil:
+		case c.Collation != "":
+			columns = append(columns, fmt.Sprintf("COLLATE(%s, %s) AS %[1]s", value.QuoteName(column.Name), value.QuoteString(c.Collation)))
+		case hasCollation(c) && w.step >= 0: // only a table can hold one inside a struct or array
+			w.Unstored = append(w.Unstored, suite.Text{Value: t.key, Pos: pos})
+		}
+	}
+	if len(columns) == 0 || w.step < 0 {
+		return query
+	}
+	return "SELECT * REPLACE (" + strings.Join(columns, ", ") + ") FROM (" + query + ")"
+}
+
+func hasCollation(c *ir.Constraints) bool {
+	return c != nil && (c.Collation != "" || slices.ContainsFunc(c.Children, hasCollation))
+}

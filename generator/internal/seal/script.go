@@ -1,12 +1,13 @@
 package seal
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/bqproof/bqproof/generator/internal/compare"
 	"github.com/bqproof/bqproof/generator/internal/source"
 	"github.com/bqproof/bqproof/internal/script"
-	"github.com/bqproof/bqproof/internal/sqlerr"
 	"github.com/bqproof/bqproof/internal/syntax"
 	"github.com/bqproof/bqproof/internal/value"
 )
@@ -16,6 +17,8 @@ type Observer struct {
 	Judge func(*Query) string
 	// Variable takes the expression's value, each time that a query which may be the last one runs.
 	Variable string
+	// Definition, if set, is a CREATE whose query alone is left in the script, as its last statement. It is checked as a whole.
+	Definition *source.Definition
 }
 
 // Script is a sealed script.
@@ -28,6 +31,8 @@ type Script struct {
 	Settings []string
 	// Transaction is set if it may leave a transaction open.
 	Transaction bool
+	// Handles is set if it has an exception handler, which could hide an error in a fixture.
+	Handles bool
 }
 
 // run is what the parts of one script share, inlined procedures included.
@@ -41,6 +46,8 @@ type run struct {
 	// defined holds the views and routines that the script has created so far.
 	defined   []*source.Definition
 	lastQuery *Query
+	// postlude is the statements that must follow the one being sealed.
+	postlude []string
 }
 
 // scriptSealer seals a script, a procedure's body, or the text of EXECUTE IMMEDIATE.
@@ -54,6 +61,8 @@ type scriptSealer struct {
 	prefix string
 	// exit labels the block that RETURN leaves.
 	exit string
+	// opened counts the blocks of ours that must end with the list of statements at hand.
+	opened int
 }
 
 // Script seals a step's SQL. With a nil Observer.Judge, queries run for their errors alone.
@@ -82,7 +91,10 @@ func (w *World) Script(file *source.File, observer Observer) *Script {
 			block.WriteString(sql + ";\n")
 		}
 	}
-	r.Block = s.labelled("BEGIN\n" + block.String() + "END")
+	if observer.Definition != nil {
+		s.checkDefinition(observer.Definition)
+	}
+	r.Block = s.labelled("BEGIN\n" + block.String() + strings.Repeat("END;\n", s.opened) + "END")
 	if r.statements == 1 && statements[len(statements)-1].Kind == "QueryStatement" {
 		r.Sole = r.lastQuery
 	}
@@ -98,17 +110,22 @@ func (s *scriptSealer) labelled(block string) string {
 
 // statement returns a statement sealed, after any that must precede it, or "" if nothing is left of it.
 func (s *scriptSealer) statement(node *syntax.Node) string {
-	outer := s.TakePrelude()
+	prelude, postlude := s.prelude, s.postlude
+	s.prelude, s.postlude = nil, nil
+	defer func() { s.prelude, s.postlude = prelude, postlude }()
 	sql := s.sealStatement(node)
-	statements := s.TakePrelude()
-	s.prelude = outer
-	if len(statements) > 0 && node.Kind == "VariableDeclaration" {
-		s.Refuse(s.file.Origin(node.Start), "DECLARE reads a recursive view, or calls a function that reads a written table; use SET")
-	}
 	if sql == "" {
 		return ""
 	}
-	statements = append(statements, sql)
+	switch {
+	case len(s.prelude) == 0:
+	case node.Kind == "VariableDeclaration": // which must open a block
+		sql = "BEGIN\n" + sql
+		s.opened++
+	case (node.Kind == "WhileStatement" || node.Kind == "RepeatStatement") && slices.ContainsFunc(s.prelude, isMaterialization):
+		s.Refuse(s.file.Origin(node.Start), "a loop's condition reads a recursive view; SET a variable from it inside the loop")
+	}
+	statements := slices.Concat(s.prelude, []string{sql}, s.postlude)
 	s.statements += len(statements)
 	return strings.Join(statements, ";\n")
 }
@@ -153,8 +170,9 @@ func (s *scriptSealer) parts(node *syntax.Node) {
 		switch child.Kind {
 		case "StatementList":
 			s.list(child)
-			if node.Kind == "ExceptionHandler" { // a gap in the local engine is not the user's to handle
-				s.patch.Insert(child.Start, "\nIF REGEXP_CONTAINS(@@error.message, "+value.QuoteString(sqlerr.LocalPattern)+") THEN RAISE; END IF;\n")
+			if node.Kind == "ExceptionHandler" {
+				s.Handles = true
+				s.patch.Insert(child.Start, "\nIF REGEXP_CONTAINS(@@error.message, "+value.QuoteString(compare.NotTheUsers)+") THEN RAISE; END IF;\n")
 			}
 		case "ElseifClauseList", "ElseifClause", "WhenThenClauseList", "WhenThenClause", "UntilClause", "ExceptionHandlerList", "ExceptionHandler":
 			s.parts(child)
@@ -175,7 +193,7 @@ var conditionTypes = map[syntax.Kind]*value.Type{
 }
 
 func (s *scriptSealer) list(list *syntax.Node) {
-	variables, defined := s.around.variables, len(s.defined)
+	variables, defined, opened := s.around.variables, len(s.defined), s.opened
 	for i, statement := range list.Children {
 		span, sql := statement.Span, s.statement(statement)
 		if sql == "" { // its semicolon goes too
@@ -185,7 +203,8 @@ func (s *scriptSealer) list(list *syntax.Node) {
 		}
 		s.patch.Overwrite(span, sql)
 	}
-	s.around.variables = variables
+	s.patch.Insert(list.End, strings.Repeat("\nEND;", s.opened-opened))
+	s.around.variables, s.opened = variables, opened
 	if list.Parent.Kind != "BeginEndBlock" || list.Parent.Child("ExceptionHandlerList") != nil {
 		for _, definition := range s.defined[defined:] {
 			s.doubtful.set(definition, true)
@@ -201,11 +220,11 @@ func (s *scriptSealer) expression(node *syntax.Node, target *value.Type) *value.
 }
 
 func (s *scriptSealer) renameLabel(statement, label *syntax.Node) {
-	if s.prefix == "" {
+	written := label.Child("Identifier")
+	renamed := s.renamed(written.Detail)
+	if renamed == "" {
 		return
 	}
-	written := label.Child("Identifier")
-	renamed := value.QuoteName(s.prefix + written.Detail)
 	s.patch.Replace(written.Span, renamed)
 	// The tree does not hold the label that may follow END.
 	closing := syntax.Span{Start: statement.End - (written.End - written.Start), End: statement.End}
@@ -215,18 +234,23 @@ func (s *scriptSealer) renameLabel(statement, label *syntax.Node) {
 	}
 }
 
+// renamed returns the name of a variable or label in sealed SQL, or "" if it keeps its own.
+func (s *scriptSealer) renamed(name string) string {
+	if s.prefix == "" && !strings.HasPrefix(strings.ToLower(name), "bqproof_") {
+		return ""
+	}
+	return value.QuoteName(cmp.Or(s.prefix, "bqproof_user_") + name)
+}
+
 // addVariable declares a variable, and returns its name in sealed SQL. Its type is nil if that could not be found.
 func (s *scriptSealer) addVariable(name string, t *value.Type) string {
 	if t == nil {
 		s.Refuse(s.Case.Pos, "the type of the variable %s is not known; declare it, or give the live tables a schema", name)
 		t = value.Int64Type
 	}
-	v := variable{Field: value.Field{Name: name, Type: t}}
-	if s.prefix != "" {
-		v.sql = value.QuoteName(s.prefix + name)
-	}
+	v := variable{Field: value.Field{Name: name, Type: t}, sql: s.renamed(name), text: new(string)}
 	s.around.variables = append(slices.Clip(s.around.variables), v)
-	return value.QuoteName(s.prefix + name)
+	return cmp.Or(v.sql, value.QuoteName(name))
 }
 
 func (s *scriptSealer) forQuery(name, query *syntax.Node) {
@@ -242,8 +266,10 @@ func (s *scriptSealer) forQuery(name, query *syntax.Node) {
 
 func (s *scriptSealer) declare(node *syntax.Node) {
 	var t *value.Type
+	text := ""
 	for _, child := range node.Children[1:] {
 		if !strings.HasSuffix(string(child.Kind), "Type") {
+			text = s.foresee(child)
 			if inferred := s.expression(child, t); t == nil {
 				t = inferred
 			}
@@ -256,6 +282,7 @@ func (s *scriptSealer) declare(node *syntax.Node) {
 	}
 	for _, name := range node.Children[0].Children {
 		s.patch.Replace(name.Span, s.addVariable(name.Detail, t))
+		*findVariable(s.around.variables, name.Detail).text = text
 	}
 }
 
@@ -264,8 +291,9 @@ func (s *scriptSealer) variable(name *syntax.Node) variable {
 	v := findVariable(s.around.variables, name.Detail)
 	if v == nil {
 		s.fail(s.file.Origin(name.Start), undeclared(name.Detail))
-		return variable{Field: value.Field{Type: value.Int64Type}}
+		return variable{Field: value.Field{Type: value.Int64Type}, text: new(string)}
 	}
+	*v.text = ""
 	if v.sql != "" {
 		s.patch.Replace(name.Span, v.sql)
 	}
@@ -275,7 +303,9 @@ func (s *scriptSealer) variable(name *syntax.Node) variable {
 func (s *scriptSealer) assign(node *syntax.Node) {
 	targets := node.Children[0]
 	if targets.Kind == "Identifier" {
-		s.expression(node.Children[1], s.variable(targets).Type)
+		text, v := s.foresee(node.Children[1]), s.variable(targets)
+		s.expression(node.Children[1], v.Type)
+		*v.text = text
 		return
 	}
 	var fields []value.Field
@@ -288,6 +318,7 @@ func (s *scriptSealer) assign(node *syntax.Node) {
 func (s *scriptSealer) setSystemVariable(node *syntax.Node) string {
 	name := "@@" + strings.ToLower(source.Name(node.Children[0].Child("PathExpression")))
 	s.expression(node.Children[1], value.StringType)
+	s.setNamespace(name, node.Children[1])
 	switch name {
 	case "@@location": // only a script's first statement may set it
 		return ""
@@ -299,4 +330,16 @@ func (s *scriptSealer) setSystemVariable(node *syntax.Node) string {
 		s.Refuse(s.file.Origin(node.Start), "%s cannot be restored after the case", name)
 	}
 	return s.patch.Text(node.Span)
+}
+
+// setNamespace follows a change of the default dataset or project. One that only the run can tell leaves it unknown.
+func (s *scriptSealer) setNamespace(variable string, expression *syntax.Node) {
+	part := map[string]*string{"@@dataset_id": &s.Namespace.Dataset, "@@dataset_project_id": &s.Namespace.Project}[variable]
+	if part == nil {
+		return
+	}
+	if *part = stringValue(s.file, expression); s.conditional > 0 {
+		*part = ""
+	}
+	s.forget()
 }

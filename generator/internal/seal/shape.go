@@ -16,8 +16,9 @@ func (w *World) typeTable(t *table, pos suite.Pos) {
 	f := &t.fixture
 	schema := f.find(func(d *suite.Data) bool { return len(d.Schema) > 0 }).Schema
 	if t.definition != nil && !f.hasRows && t.real == "" && (schema == nil || t.definition.Query() != nil) {
-		w.compute(t)
-		return
+		if w.compute(t); t.shape != nil || t.standing != typed {
+			return
+		}
 	}
 
 	shape := ir.Table{}

@@ -37,6 +37,10 @@ func (s *scriptSealer) sqlStatement(node *syntax.Node) string {
 		return node.In(s.file.Text)
 	case "CreateSchemaStatement", "AlterSchemaStatement": // a case's tables belong to no dataset
 		return ""
+	case "CreateIndexStatement", "DropSearchIndexStatement", "DropVectorIndexStatement": // an index changes no result
+		return ""
+	case "AlterViewStatement", "AlterMaterializedViewStatement": // all that they can alter is options
+		return ""
 	}
 	if strings.HasPrefix(string(node.Kind), "Drop") {
 		return s.drop(node)

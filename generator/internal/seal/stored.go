@@ -72,11 +72,10 @@ func (w *World) columnDefault(column ir.TableColumn) string {
 func (w *World) advanceTables(clockMoved bool) (statements []string) {
 	for _, t := range w.tableList {
 		t.written, t.before = false, t.shape
-		if t.dropped || t.shape == nil {
-			t.before = nil
+		if t.shape == nil {
 			continue
 		}
-		if clockMoved {
+		if clockMoved && !t.dropped {
 			statements = append(statements, w.resetDefaults(t)...)
 		}
 		if t.supply == nil {
@@ -133,44 +132,56 @@ func (w *World) target(name string, pos suite.Pos) *table {
 
 // Written is a table that a step wrote.
 type Written struct {
-	Key   string
-	Query *Query
+	*Contents
 	// Created is set if the table did not exist before the step, and Reshaped if it had other columns.
 	Created, Reshaped bool
 }
 
-// Written returns the tables that this step wrote and left standing, but for the script's own temp tables.
+// Written returns the tables that this step wrote or dropped, but for the script's own temp tables.
 func (w *World) Written() (tables []Written) {
 	for _, t := range w.tableList {
-		if t.written && !t.isTemporary && !t.dropped {
+		if t.written && !t.isTemporary {
 			created := t.before == nil
 			reshaped := !created && t.shape != nil && !rowType(t.before).Equal(rowType(t.shape))
-			tables = append(tables, Written{t.key, w.wholeTable(t, w.Case.Pos), created, reshaped})
+			contents := w.contents(t, w.Case.Pos, standIns(t))
+			tables = append(tables, Written{contents, created, reshaped})
 		}
 	}
 	return tables
 }
 
-// Table returns a query for all the rows of a table or view as they are now, and the table's key. The query is nil if there is no such table.
-func (w *World) Table(name suite.Text) (*Query, string) {
+// Contents is all the rows of a table or view, as they are now.
+type Contents struct {
+	Key   string
+	Query *Query
+	// Present is a variable that says whether the table exists, or "" if it does.
+	Present string
+}
+
+// Table returns what a table or view holds, or nil if there is no such table.
+func (w *World) Table(name suite.Text) *Contents {
 	t := w.table(name.Value, name.Pos)
 	if t == nil {
 		w.reportMissing(name.Value, name.Pos)
 	}
 	if t == nil || t.standing == broken {
-		return nil, ""
+		return nil
 	}
-	return w.wholeTable(t, name.Pos), t.key
+	return w.contents(t, name.Pos, nil)
 }
 
-func (w *World) wholeTable(t *table, pos suite.Pos) *Query {
+func (w *World) contents(t *table, pos suite.Pos, exposed []string) *Contents {
 	ctes := &cteList{}
-	query := &Query{Pos: pos, Body: "SELECT * FROM " + withoutStandIns(t, w.relation(t, ctes, pos), nil)}
+	query := &Query{Pos: pos, Body: "SELECT * FROM " + withoutStandIns(t, w.relation(t, ctes, pos), exposed)}
 	query.With = ctes.clause()
 	if t.shape != nil {
-		query.Columns = rowType(t.shape).Fields
+		for _, column := range heldColumns(t.shape) {
+			if name := sealedName(column.Name); !column.Pseudo || slices.Contains(exposed, name) {
+				query.Columns = append(query.Columns, value.Field{Name: name, Type: column.Type})
+			}
+		}
 	}
-	return query
+	return &Contents{t.key, query, t.present}
 }
 
 // EndScript returns the statements that drop the script's own temp tables, which would otherwise outlive it.
@@ -182,7 +193,7 @@ func (w *World) EndScript() (statements []string) {
 		}
 	}
 	w.tableList = slices.DeleteFunc(w.tableList, func(t *table) bool { return t.isTemporary })
-	w.temporary = nil
+	w.temporary, w.Namespace = nil, w.Library.Namespace
 	for _, entry := range w.madeHere.Entries() {
 		if entry.Value.definition != nil && source.Has(entry.Value.definition.Node, "is_temp") {
 			entry.Value.definition = nil

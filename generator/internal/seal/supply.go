@@ -32,10 +32,10 @@ func (w *World) gatherSupplies() {
 	byName := map[string]*supply{}
 	deliver := func(tables []suite.Table, step int, replace bool) {
 		for _, given := range tables {
-			s := byName[given.Name]
+			s := byName[w.Namespace.Complete(given.Name)]
 			if s == nil {
 				s = &supply{name: given.Name, pos: given.Pos}
-				byName[given.Name] = s
+				byName[w.Namespace.Complete(given.Name)] = s
 				w.supplies.Add(given.Name, s)
 			}
 			s.deliveries = append(s.deliveries, delivery{given.Data, step, replace})

@@ -3,6 +3,8 @@ package seal
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/bqproof/bqproof/generator/internal/names"
@@ -24,11 +26,13 @@ type table struct {
 	view    *piece // its CREATE statement, if it is computed
 	fixture fixture
 
-	isTemporary bool // the script created it as a temp table
-	isMade      bool // the script created it
-	dropped     bool
+	isTemporary bool      // the script created it as a temp table
+	isMade      bool      // the script created it
+	dropped     bool      // by the last statement about it, which may not have run
 	written     bool      // at this step
-	before      *ir.Table // its shape when the step began, or nil if it did not exist
+	before      *ir.Table // its shape when the step began, or nil if nothing had created it
+	// present is the variable that says whether it exists, once a statement has created or dropped it.
+	present string
 }
 
 // origin is all that the suite says about a table. Any of the three may be nil.
@@ -50,12 +54,13 @@ func (w *World) origin(name string, pos suite.Pos) origin {
 		if brief == "" {
 			continue
 		}
-		earlier := w.spellings.get(brief, func() string { return name })
-		if !names.Compatible(w.Namespace.Complete(earlier), w.Namespace.Complete(name)) {
-			w.Problems.Addf(pos, "%s is ambiguous in case %q: it could stand for %s or %s; spell it in full", brief, w.Case.Name, earlier, name)
+		full := w.Namespace.Complete(name)
+		earlier := w.spellings.get(brief, func() string { return full })
+		if !names.Compatible(earlier, full) {
+			w.Problems.Addf(pos, "%s is ambiguous in case %q: it could stand for %s or %s; spell it in full", brief, w.Case.Name, earlier, full)
 		}
-		if len(name) > len(earlier) {
-			w.spellings[brief] = name
+		if len(full) > len(earlier) {
+			w.spellings[brief] = full
 		}
 	}
 	return o
@@ -83,7 +88,10 @@ func (w *World) table(name string, pos suite.Pos) *table {
 			return &table{origin: origin{key: name}, standing: opaque, real: w.Namespace.Real(name)}
 		}
 		if t := w.madeTable(name, pos); t != nil {
-			if t.definition != nil && t.temp == "" {
+			if t.temp == "" && t.dropped {
+				w.fail(pos, fmt.Errorf("Not found: Table %s, since the view has been dropped", name))
+				t.standing = broken
+			} else if t.temp == "" {
 				w.compute(t)
 			}
 			return t
@@ -94,7 +102,7 @@ func (w *World) table(name string, pos suite.Pos) *table {
 		o := w.origin(name, pos)
 		live := o.supply == nil && w.isLive(name)
 		if o.key == "" && !live {
-			return nil
+			return w.shardOfWildcard(name, pos)
 		}
 		o.key = cmp.Or(o.key, name)
 		if o.supply != nil && w.step >= 0 {
@@ -119,6 +127,11 @@ func (w *World) table(name string, pos suite.Pos) *table {
 
 func (w *World) wildcardTable(name string, pos suite.Pos) *table {
 	f, found := w.wildcardFixture(name, pos)
+	for _, shard := range slices.Concat(w.made.Names(), slices.Sorted(maps.Keys(w.stored))) {
+		if w.covers(name, shard) {
+			w.Refuse(pos, "the wildcard %s reads %s, which changes while the case runs", name, shard)
+		}
+	}
 	t := &table{origin: origin{key: name}, fixture: f}
 	if w.isLive(name) && len(w.supplies.Find(name, w.Namespace)) == 0 {
 		t.real = w.Namespace.Real(name)
@@ -147,7 +160,10 @@ func (w *World) compute(t *table) {
 	switch {
 	case p.blind:
 		t.standing = opaque
-	case p.description != nil:
+	case p.description == nil:
+	case len(p.description.Table.Columns) == 0: // an external table, whose columns BigQuery detects
+		t.standing = typed
+	default:
 		shape := *p.description.Table
 		shape.Name, shape.View = t.key, ""
 		t.shape, t.standing = w.shape(shape), typed
@@ -156,7 +172,7 @@ func (w *World) compute(t *table) {
 
 // definitionPiece is a CREATE TABLE or CREATE VIEW, with the table that LIKE names among its references.
 func (w *World) definitionPiece(definition *source.Definition) *piece {
-	p := newPiece(definition.File, definition.Node, surroundings{})
+	p := newPiece(definition.WithoutForeignKeys(), definition.Node, surroundings{})
 	for path := range definition.Node.ChildrenOf("PathExpression") {
 		if path != definition.Path {
 			p.refs = append(p.refs, source.Ref{Kind: source.Read, Name: source.Name(path), Path: path})
@@ -193,7 +209,7 @@ func (w *World) relation(t *table, ctes *cteList, pos suite.Pos) string {
 		}
 		query = w.viewQuery(t, ctes)
 	} else {
-		query = w.chunksQuery(t, t.fixture.current, ctes == nil)
+		query = w.fixtureRows(t, ctes == nil, pos)
 		if ctes != nil && ctes.recursive && hasWith(query) {
 			return ctes.remember(t, w.materialize(query))
 		}
@@ -237,9 +253,13 @@ func (w *World) materializeView(t *table) string {
 	return name
 }
 
+const materialization = "CREATE OR REPLACE TEMP TABLE "
+
+func isMaterialization(statement string) bool { return strings.HasPrefix(statement, materialization) }
+
 func (w *World) materialize(query string) string {
 	name := w.TableName()
-	w.prelude = append(w.prelude, "CREATE OR REPLACE TEMP TABLE "+name+" AS\n"+query)
+	w.prelude = append(w.prelude, materialization+name+" AS\n"+query)
 	w.tempReads++
 	return name
 }

@@ -93,7 +93,7 @@ func (r rewriter) bindArguments(site *syntax.Node, parameters []ir.Parameter, ty
 			ctes = append(ctes, name+" AS (SELECT "+sql+" AS argument)")
 			sql = "(SELECT argument FROM " + name + ")"
 		}
-		around.variables = append(around.variables, variable{value.Field{Name: parameter.Name, Type: t}, sql})
+		around.variables = append(around.variables, variable{Field: value.Field{Name: parameter.Name, Type: t}, sql: sql})
 	}
 	return around, ctes
 }

@@ -51,19 +51,14 @@ func (w *World) wildcardFixture(wildcard string, pos suite.Pos) (fixture, bool) 
 		if s != nil {
 			s.used = true
 		}
-		if w.stored[w.origin(name, pos).key] != nil || s != nil && w.Case.ReplayBy != nil {
-			w.Refuse(pos, "the wildcard %s reads %s, which changes while the case runs", wildcard, name)
+		if s != nil && w.Case.ReplayBy != nil {
+			w.Refuse(pos, "the wildcard %s reads %s, which is replayed", wildcard, name)
 		}
 		shard := w.fixture(s, pick(w, &w.declared, name, pos).Value, w.wildcardEntries(name)...)
 		all.described = append(all.described, shard.described...)
 		all.hasRows = all.hasRows || shard.hasRows
 		all.current = append(w.withSuffixes(shard.current, name, wildcard), all.current...)
 		all.all = append(w.withSuffixes(shard.all, name, wildcard), all.all...)
-	}
-	for _, made := range w.made.Names() {
-		if w.covers(wildcard, made) {
-			w.Refuse(pos, "the wildcard %s reads %s, which the case creates", wildcard, made)
-		}
 	}
 	return all, len(members) > 0
 }
@@ -94,6 +89,45 @@ func (w *World) withSuffixes(chunks []chunk, name, wildcard string) []chunk {
 				result[i].rows = append(result[i].rows, withField(row, names.TableSuffix, text))
 			}
 		}
+	}
+	return result
+}
+
+// shardOfWildcard returns the table that holds those rows of a wildcard whose _TABLE_SUFFIX completes its name, or nil if no wildcard covers it.
+func (w *World) shardOfWildcard(name string, pos suite.Pos) *table {
+	if !slices.ContainsFunc(slices.Concat(w.supplies.Names(), w.declared.Names()), func(wildcard string) bool { return w.covers(wildcard, name) }) {
+		return nil
+	}
+	key := w.Namespace.Complete(name)
+	if t := w.stored[key]; t != nil {
+		return t
+	}
+	return w.tablesByKey.get(key, func() *table {
+		f, _ := w.wildcardFixture(name+"*", pos)
+		f.current, f.all = withoutSuffixes(f.current), withoutSuffixes(f.all)
+		f.hasRows = slices.ContainsFunc(f.all, func(c chunk) bool { return len(c.rows) > 0 })
+		if w.step < 0 && len(f.all) > len(f.current) {
+			w.Refuse(pos, "%s is written, and a step gives its rows under a wildcard; give them under its own name", name)
+		}
+		t := &table{origin: origin{key: key}, fixture: f}
+		w.typeTable(t, pos)
+		return t
+	})
+}
+
+// withoutSuffixes returns the rows whose _TABLE_SUFFIX is empty, and leaves that out.
+func withoutSuffixes(chunks []chunk) (result []chunk) {
+	for _, c := range chunks {
+		own := chunk{data: &suite.Data{Pos: c.data.Pos}}
+		if c.defaults != nil {
+			own.defaults = withField(c.defaults, names.TableSuffix, nil)
+		}
+		for _, row := range c.rows {
+			if i := fieldIndex(row, names.TableSuffix); i >= 0 && row.Fields[i].Value.Text == "" {
+				own.rows = append(own.rows, withField(row, names.TableSuffix, nil))
+			}
+		}
+		result = append(result, own)
 	}
 	return result
 }

@@ -38,12 +38,20 @@ type Fault struct {
 	Unsupported bool
 }
 
+// Flag is a BOOL variable.
+type Flag struct {
+	Name    string
+	Initial bool
+}
+
 // World is the tables, routines, clock and parameters that one case sees.
 // Its methods go on after a mistake, to find more. What they return may be run only if there is neither a problem nor a Fault.
 type World struct {
 	*Library
 	Setting
 	Values literal.Writer
+	// Namespace is the library's, but for what the script at hand has set.
+	Namespace names.Namespace
 
 	// Problems are the mistakes in the suite.
 	Problems suite.Problems
@@ -57,6 +65,8 @@ type World struct {
 	Functions []*Function
 	// Inputs are the expressions among the values so far, which unlike literals can fail when they run.
 	Inputs []string
+	// Flags are the BOOL variables that the SQL so far needs, each with its first value.
+	Flags []Flag
 
 	defines  shelf
 	supplies names.Index[*supply]
@@ -94,7 +104,7 @@ type World struct {
 
 // World starts a case's world, before its first step.
 func (l *Library) World(setting Setting) *World {
-	w := &World{Library: l, Setting: setting, step: -1, open: map[*source.Definition]bool{}}
+	w := &World{Library: l, Namespace: l.Namespace, Setting: setting, step: -1, open: map[*source.Definition]bool{}}
 	w.Values = literal.Writer{Problems: &w.Problems, Expression: w.expression}
 	w.defines = l.shelve(setting.Case.Define, l.Namespace, &w.Problems)
 	for _, file := range w.defines.broken {
@@ -172,6 +182,13 @@ func (w *World) Refuse(pos suite.Pos, format string, args ...any) {
 func (w *World) NewName(kind string) string {
 	w.serial++
 	return fmt.Sprint("bqproof_", kind, w.serial)
+}
+
+// NewFlag returns the name of a new variable among Flags.
+func (w *World) NewFlag(initial bool) string {
+	name := w.NewName("flag")
+	w.Flags = append(w.Flags, Flag{name, initial})
+	return name
 }
 
 // ownName returns a name that nothing else in the script has.

@@ -1,6 +1,8 @@
 package source
 
 import (
+	"slices"
+
 	"github.com/bqproof/bqproof/generator/suite"
 	"github.com/bqproof/bqproof/internal/syntax"
 )
@@ -20,6 +22,7 @@ const (
 var definitionKinds = map[syntax.Kind]Kind{
 	"CreateTableStatement":            Table,
 	"CreateExternalTableStatement":    Table,
+	"CreateSnapshotTableStatement":    Table,
 	"CreateViewStatement":             View,
 	"CreateMaterializedViewStatement": View,
 	"CreateFunctionStatement":         Function,
@@ -65,3 +68,22 @@ func (d *Definition) ListsColumns() bool {
 
 // Parameters returns a routine's FunctionParameters node.
 func (d *Definition) Parameters() *syntax.Node { return d.Path.Parent.Child("FunctionParameters") }
+
+// WithoutForeignKeys returns the file with the definition's foreign keys blanked. BigQuery does not enforce them, so a case need not know their tables.
+func (d *Definition) WithoutForeignKeys() *File {
+	patch := NewPatch(d.File.Text)
+	d.Node.Child("TableElementList").Walk(func(node *syntax.Node) bool {
+		if node.Kind == "ForeignKeyColumnAttribute" {
+			patch.Blank(node.Span)
+		} else if place := slices.Index(node.Parent.Children, node); node.Kind == "ForeignKey" && place > 0 {
+			patch.Blank(syntax.Span{Start: node.Parent.Children[place-1].End, End: node.End})
+		}
+		return true
+	})
+	if len(patch.edits) == 0 {
+		return d.File
+	}
+	blanked := *d.File
+	blanked.Text = patch.Text(syntax.Span{End: len(d.File.Text)})
+	return &blanked
+}

@@ -52,6 +52,22 @@ tables:
 
 checks:
   - table: c.orders
+    where: id = 2
+    rules:
+      - {name: the key of samples, unique: id}
+      - name: samples show the key and the columns that rules name
+        condition: amount > 0 AND DATE_DIFF(CURRENT_DATE, DATE(_row.placed), DAY) > CAST(0 AS INT64)
+        description: 'fail: "samples":[{"id":2,"amount":-1,"placed":"2024-03-09T11:00:00Z","ship":null}]'
+      - {name: a column of samples, not_null: ship.city, description: fail}
+  - table: c.customers
+    rules:
+      - {name: a key that is missing, unique: nothing, description: error}
+      - {name: beside a key that is missing, not_null: id}
+  - table: c.status
+    sample: "*"
+    rules:
+      - {name: whole samples, condition: total = 0, description: 'fail: "samples":[{"status":"007","total":1}]'}
+  - table: c.orders
     rules:
       - not_null: id
       - {not_null: amount, description: 'fail: "examined":4,"bad":2'}
@@ -67,7 +83,7 @@ checks:
 
       - {condition: id > 0 -- a comment}
       - {condition: amount > 0, description: 'fail: 3 of 4 rows'}
-      - {name: NULL may pass, condition: amount > 0, ignore_null: true, description: 'fail: "bad":1,"samples":[{"id":2,'}
+      - {name: NULL may pass, condition: amount > 0, ignore_null: true, description: 'fail: "bad":1,"samples":[{"amount":-1}]'}
       - {name: a function, condition: lib.is_even(id), description: 'fail: 2 of 4'}
       - {name: a subquery, condition: id <= (SELECT COUNT(*) + 1 FROM c.customers)}
       - {name: the run's date, condition: "@run_date = '2024-03-10' AND @run_time = '2024-03-10 12:00:00'"}
@@ -79,7 +95,7 @@ checks:
 
       - {name: all accepted, accepted_values: {column: status, values: [paid, lost, null]}}
       - {name: NULL is not accepted, accepted_values: {column: status, values: [paid, lost]}, description: 'fail: 1 of 4'}
-      - {name: one not accepted, accepted_values: {column: status, values: [paid]}, ignore_null: true, description: 'fail: "bad":1,"samples":[{"id":3,'}
+      - {name: one not accepted, accepted_values: {column: status, values: [paid]}, ignore_null: true, description: 'fail: "bad":1,"samples":[{"status":"lost"}]'}
       - {name: NULL in the list, accepted_values: {column: status, values: [paid, null]}, description: 'fail: 1 of 4'}
       - {name: accepted numbers, accepted_values: {column: amount, values: [5, !sql 1 - 2]}, ignore_null: true}
       - {name: accepted elements, accepted_values: {column: 'tags[]', values: [x, y]}, description: 'fail: 1 of 3 elements'}

@@ -81,6 +81,13 @@ cases:
   - {name: used outside its branch, sql: IF FALSE THEN CREATE VIEW d.v AS SELECT 1 AS n; END IF; SELECT * FROM d.v, expect: [{n: 1}], description: unsupported}
   - {name: a misplaced DECLARE, sql: SELECT 1; DECLARE x INT64, expect: ok, description: "error: scripts.test.yaml:"}
   - {name: a stray BREAK, sql: BREAK, expect: ok, description: error}
+  - {name: a variable with a name of ours, sql: DECLARE bqproof_id DEFAULT 7; SELECT bqproof_id, expect: [{bqproof_id: 7}]}
+  - {name: DECLARE reads a written table, sql: "BEGIN DECLARE n DEFAULT d.entries(); DECLARE m DEFAULT n + d.entries(); INSERT d.log VALUES (m); END", given: {d.log: [{id: 9}]}, expect_tables: {d.log: [{id: 9}, {id: 2}]}}
+  - {name: DECLARE at the top reads a written table, sql: "DECLARE n DEFAULT d.entries(); INSERT d.log VALUES (n)", given: *log, expect_tables: {d.log: [{id: 0}]}}
+  - {name: a default dataset, sql: "SET @@dataset_id = 'b'; SELECT t.id + u.id AS n FROM t, a.t AS u", given: {a.t: [{id: 1}], b.t: [{id: 2}]}, expect: [{n: 3}]}
+  - {name: a handler of a query that does not fit, sql: BEGIN SELECT 1 / 0; EXCEPTION WHEN ERROR THEN SELECT 'caught' AS s; END, expect: [{s: caught}]}
+  - {name: a fixture's error is not handled, sql: BEGIN SELECT id FROM d.t; EXCEPTION WHEN ERROR THEN SELECT 1.0 AS id; END, given: {d.t: [{id: !sql 1 / 0}]}, expect: [{id: 1}], description: error}
+  - {name: an expectation's error is not handled, sql: BEGIN SELECT 5 AS id; EXCEPTION WHEN ERROR THEN SELECT 'x' AS id; END, expect: {sql: SELECT 'x' AS id}, description: "error: does not fit"}
   - {name: an undeclared variable, sql: SET bqproof_verdicts = NULL, expect: ok, description: error}
 
   - {name: an expected error, sql: SELECT 1 / id FROM d.t, given: {d.t: [{id: 0}]}, error: division by zero}
@@ -101,7 +108,26 @@ cases:
 
   - {name: dynamic SQL, sql: "DECLARE n INT64; EXECUTE IMMEDIATE 'SELECT id + @k FROM d.t' INTO n USING 2 AS k; EXECUTE IMMEDIATE 'SELECT ? AS n' USING n", given: {d.t: [{id: 1}]}, expect: [{n: 3}]}
   - {name: a dynamic write, sql: "EXECUTE IMMEDIATE 'INSERT d.log VALUES (1)'", expect_tables: {d.log: [{id: 1}]}}
-  - {name: computed SQL, sql: "EXECUTE IMMEDIATE 'DELETE d.' || 'log WHERE TRUE'", expect: ok, description: "unsupported: cannot be sealed"}
+  - {name: computed SQL, sql: "EXECUTE IMMEDIATE 'DELETE d.' || LOWER('LOG') || ' WHERE TRUE'", expect: ok, description: "unsupported: cannot be sealed"}
+  - {name: joined literals, sql: "EXECUTE IMMEDIATE ('SELECT id ' || CONCAT('FROM ', 'd.t'))", given: {d.t: [{id: 1}]}, expect: [{id: 1}]}
+  - name: text from variables and parameters
+    sql: |
+      DECLARE name DEFAULT 'd.t';
+      DECLARE text STRING;
+      SET text = FORMAT('SELECT id + %d + ? AS n, "%%" AS sign FROM %s', @more, name);
+      EXECUTE IMMEDIATE REPLACE(text, '+', '*') USING (5);
+    params: {more: 3}
+    given: {d.t: [{id: 2}]}
+    expect: [{n: 30, sign: "%"}]
+  - name: text that varies
+    sql: |
+      DECLARE text DEFAULT 'SELECT 1 AS id';
+      FOR turn IN (SELECT * FROM UNNEST([1, 2])) DO
+        BEGIN EXECUTE IMMEDIATE text; EXCEPTION WHEN ERROR THEN END;
+        SET text = 'DELETE d.t WHERE TRUE';
+      END FOR
+    expect: [{id: 1}]
+    description: "unsupported: only the run can tell"
   - {name: an export, sql: "EXPORT DATA OPTIONS (uri = 'gs://b/*') AS SELECT 1", expect: ok, description: "unsupported: EXPORT DATA"}
   - {name: a load, sql: "LOAD DATA INTO d.t FROM FILES (uris = ['gs://b/*'])", expect: ok, description: unsupported}
   - {name: a grant, sql: "GRANT `roles/viewer` ON TABLE d.t TO 'user:a@example.com'", expect: ok, description: unsupported}
@@ -145,3 +171,17 @@ cases:
     replay_by: at
     given: {d.t: [{at: 10, id: 1}, {at: 9, id: 20}]}
     expect_tables: {d.log: [{id: 20}, {id: 21}]}
+  - {name: a replay's result is its last, sql: IF (SELECT COUNT(*) FROM d.t) = 1 THEN SELECT 1 AS n; END IF, <<: &replay {replay_by: at, given: {d.t: [{at: 1, id: 1}, {at: 2, id: 2}]}}, expect: [{n: 1}], description: "fail: ran no query"}
+  - {name: a replay's error is its last, sql: ASSERT (SELECT COUNT(*) FROM d.t) = 1 AS 'stop', <<: *replay, error: stop}
+  - {name: a replay's error comes early, sql: ASSERT (SELECT COUNT(*) FROM d.t) = 2 AS 'stop', <<: *replay, error: stop, description: error}
+  - {name: each turn of a replay starts afresh, sql: "DECLARE zone DEFAULT @@time_zone; SET @@time_zone = 'Asia/Tokyo'; BEGIN TRANSACTION; SELECT zone FROM d.t LIMIT 1", <<: *replay, expect: [{zone: UTC}]}
+  - name: rows are computed when they arrive
+    sql: SELECT COUNT(DISTINCT day) AS n FROM d.t
+    steps:
+      - {now: 2024-01-01, given: {d.t: [{day: !sql CURRENT_DATE()}]}}
+      - {now: 2024-01-02, given: {d.t: [{day: !sql CURRENT_DATE()}]}, expect: [{n: 2}]}
+  - name: a fixture does not follow a written table
+    sql: INSERT d.log VALUES (2); SELECT * FROM d.t
+    given: {d.t: {sql: SELECT id FROM d.log}, d.log: [{id: 1}]}
+    expect: [{id: 1}]
+    expect_tables: {d.log: any}

@@ -62,6 +62,11 @@ cases:
   - {name: a longer prefix, sql: "SELECT _table_suffix AS day, e FROM `p.d.events_2024*` AS e", given: *shards, expect: [{day: "0101", e: {id: 1}}, {day: "0102", e: {id: 2}}]}
   - {name: no suffix in the row, sql: "SELECT TO_JSON_STRING(e) AS j FROM `d.events_*` AS e", given: *shards, expect: [{j: '{"id":1}'}, {j: '{"id":2}'}]}
   - {name: a shard and its wildcard, sql: "SELECT * FROM d.events_20240101 UNION ALL SELECT * FROM `d.events_*`", given: *shards, expect: [{id: 1}, {id: 1}, {id: 2}]}
+  - {name: a shard from its wildcard, sql: SELECT * FROM d.events_2, given: {d.events_*: [{id: 1, _TABLE_SUFFIX: "1"}, {id: 2, _TABLE_SUFFIX: "2"}, {id: 3, _TABLE_SUFFIX: "22"}]}, expect: [{id: 2}]}
+  - {name: a suffix through pipes, sql: "FROM `d.events_*` |> EXTEND id * 2 AS n |> WHERE _TABLE_SUFFIX = '20240102'", given: *shards, expect: [{id: 2, n: 4}]}
+  - {name: a suffix selected through pipes, sql: "FROM `d.events_*` |> SELECT *, _TABLE_SUFFIX AS day |> WHERE id = 1", given: *shards, expect: [{id: 1, day: "20240101"}]}
+  - {name: a suffix grouped through pipes, sql: "FROM `d.events_*` |> AGGREGATE SUM(id) AS n GROUP BY _TABLE_SUFFIX AS day |> WHERE n = 2", given: *shards, expect: [{n: 2, day: "20240102"}]}
+  - {name: no suffix in DISTINCT, sql: "FROM `d.events_*` |> WHERE _TABLE_SUFFIX > '' |> SET id = 0 |> DISTINCT", given: *shards, expect: [{id: 0}]}
   - {name: partition time, sql: "SELECT * FROM d.t WHERE _PARTITIONTIME = '2024-01-02'", given: *loads, expect: [{id: 2}]}
   - {name: partition date, sql: "SELECT t.* REPLACE (id * 2 AS id), t._PARTITIONDATE AS day, _FILE_NAME AS file FROM d.t", given: *loads, expect: [{id: 2, day: 2024-01-01}, {id: 4, day: 2024-01-02, file: b.csv}]}
   - {name: through a subquery, sql: "SELECT DISTINCT * FROM (SELECT * EXCEPT (id), 1 AS one FROM d.t WHERE _FILE_NAME != '')", given: {d.t: [{id: 1, n: 5, _FILE_NAME: a}, {id: 2, n: 5, _FILE_NAME: b}]}, expect: [{n: 5, one: 1}]}

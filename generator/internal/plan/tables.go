@@ -1,0 +1,77 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/bqproof/bqproof/generator/internal/compare"
+	"github.com/bqproof/bqproof/generator/internal/seal"
+	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/value"
+)
+
+// assertTables adds the assertions on the listed tables, and on the written ones that are not listed.
+func (s *stepsPlanner) assertTables(step *suite.Step, planned *Step) {
+	w, options := s.w, step.Compare
+	options.Ordered = false
+	expectations := step.ExpectTables
+	if s.waived != nil {
+		expectations = []suite.Table{{Name: s.waived.Name, Pos: s.waived.Pos()}}
+	}
+	var listed []string
+	for _, expected := range expectations {
+		table := w.Table(suite.Text{Value: expected.Name, Pos: expected.Pos})
+		if table == nil {
+			continue
+		}
+		if listed = append(listed, table.Key); expected.Data == nil {
+			continue
+		}
+		if table.Present != "" {
+			s.assert(planned, "NOT "+table.Present, Outcome{"fail", expected.Name + ": the table does not exist"}.SQL())
+		}
+		s.assert(planned, "", s.judge(w, table.Query, expectation{expected.Data, options, compare.Result, expected.Name}).outcome(expected.Name+": "))
+	}
+	w.TakePrelude()
+	if step.Expect == nil && step.Error == nil && len(step.ExpectTables)+len(step.Rules) == 0 {
+		return // it only has to finish
+	}
+	for _, written := range w.Written() {
+		if !slices.Contains(listed, written.Key) {
+			s.assertUnchanged(written, planned)
+		}
+	}
+}
+
+func (s *stepsPlanner) assertUnchanged(table seal.Written, planned *Step) {
+	subject := table.Key + " changed, and is not in expect_tables: "
+	if table.Present != "" && !table.Created {
+		existed := s.w.NewFlag(false)
+		planned.Before = append(planned.Before, "SET "+existed+" = "+table.Present)
+		s.assert(planned, existed+" AND NOT "+table.Present, Outcome{"fail", subject + "it was dropped"}.SQL())
+	}
+	if table.Reshaped || table.Query.Columns == nil {
+		s.assert(planned, table.Present, Outcome{"fail", subject + "it has other columns"}.SQL())
+		return
+	}
+	encoder := compare.NewEncoder(value.StructOf(table.Query.Columns...), compare.Result, suite.Compare{}, nil)
+	rows, before := encoder.Array(compare.Rows{Query: table.Query.Body}), ""
+	if !table.Created {
+		before = s.w.NewName("rows")
+		s.block.Snapshots = append(s.block.Snapshots, before)
+		planned.Before = append(planned.Before, onlyIf(table.Present, "SET "+before+" = "+rows))
+	}
+	s.assert(planned, table.Present, encoder.Compare(rows, cmp.Or(before, "ARRAY<STRING>[]")).Outcome(subject))
+}
+
+// assert adds an assertion, which holds only under the condition unless that is "".
+func (s *stepsPlanner) assert(planned *Step, condition, outcome string) {
+	planned.Assertions = append(planned.Assertions, append(s.w.TakePrelude(), onlyIf(condition, "SET "+outcomeVariable+" = "+outcome)))
+}
+
+func onlyIf(condition, statement string) string {
+	if condition == "" {
+		return statement
+	}
+	return "IF " + condition + " THEN " + statement + "; END IF"
+}

@@ -1,0 +1,114 @@
+package seal
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bqproof/bqproof/generator/internal/names"
+	"github.com/bqproof/bqproof/generator/internal/source"
+	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/syntax"
+	"github.com/bqproof/bqproof/internal/value"
+)
+
+// changesRows reports whether an ALTER bears on what a table holds. Options do not, and keys are not enforced.
+func changesRows(alter *syntax.Node) bool {
+	return slices.ContainsFunc(alter.Child("AlterActionList").Children, func(action *syntax.Node) bool {
+		return action.Kind != "SetOptionsAction" && !isAboutKeys(action)
+	})
+}
+
+func isAboutKeys(action *syntax.Node) bool {
+	return action.Kind == "AddConstraintAction" || action.Kind == "DropConstraintAction" || action.Kind == "DropPrimaryKeyAction"
+}
+
+func (s *scriptSealer) alter(node *syntax.Node) string {
+	path, actions := node.Children[0], node.Child("AlterActionList").Children
+	name, pos := source.Name(path), s.file.Origin(path.Start)
+	if source.Has(node, "is_if_exists") && !s.mayExist(name, pos) {
+		return ""
+	}
+	t := s.target(name, pos)
+	if t == nil || !changesRows(node) && slices.ContainsFunc(actions, isAboutKeys) {
+		return ""
+	}
+	if rename := node.Child("AlterActionList").Child("RenameToClause"); rename != nil {
+		if len(actions) > 1 || t.isTemporary || len(standIns(t)) > 0 {
+			s.Refuse(pos, "RENAME TO comes with other actions, or is of a temp table or one with pseudo-columns")
+			return ""
+		}
+		return s.rename(name, names.WithLast(name, names.Last(source.Name(rename.Children[0]))), pos)
+	}
+	defer s.forget()
+	p := newPiece(s.file, node, s.around)
+	if s.analyze(p, t.standing); p.description != nil && p.description.Table != nil {
+		t.shape = s.shape(*p.description.Table)
+	}
+	if !changesRows(node) {
+		return "" // a temp table takes few options
+	}
+	patch := s.rewrite(p, nil)
+	patch.Replace(path.Span, t.temp)
+	return patch.Text(node.Span)
+}
+
+// rename copies a table and drops it, since each name has a temp table of its own.
+func (s *scriptSealer) rename(from, to string, pos suite.Pos) string {
+	file := s.Parser.Made(fmt.Sprintf("CREATE TABLE %s COPY %s; DROP TABLE %[2]s", value.QuotePath(to), value.QuotePath(from)), pos)
+	inner := &scriptSealer{World: s.World, run: s.run, file: file}
+	statements := file.Statements()
+	copied := inner.sqlStatement(statements[0])
+	s.postlude = append(s.postlude, inner.statement(statements[1]))
+	return copied
+}
+
+func (s *scriptSealer) drop(node *syntax.Node) string {
+	path := node.Child("PathExpression")
+	if path == nil {
+		return s.refuse(node)
+	}
+	defer s.forget()
+	name, pos, ifExists := source.Name(path), s.file.Origin(path.Start), source.Has(node, "is_if_exists")
+	switch kind := string(node.Kind) + " " + node.Detail; {
+	case strings.Contains(kind, "Function") || strings.Contains(kind, "PROCEDURE"):
+		s.madeRoutine(name, pos).definition = nil
+	case strings.Contains(kind, "VIEW") || strings.Contains(kind, "MaterializedView"):
+		s.dropView(name, pos, ifExists)
+	case strings.HasPrefix(kind, "DropStatement TABLE") || node.Kind == "DropSnapshotTableStatement":
+		return s.dropTable(name, pos, ifExists)
+	default:
+		return s.refuse(node)
+	}
+	return ""
+}
+
+func (s *scriptSealer) dropView(name string, pos suite.Pos, ifExists bool) {
+	t := s.madeTable(name, pos)
+	switch o := s.origin(name, pos); {
+	case t != nil && t.temp != "":
+		s.fail(pos, fmt.Errorf("%s is a table, not a view", name))
+	case t == nil && o.key == "" && ifExists:
+	case t == nil && o.key == "":
+		s.reportMissing(name, pos)
+	case t == nil:
+		s.made.Add(name, &table{origin: o, dropped: true})
+	default:
+		t.dropped = true
+	}
+}
+
+func (s *scriptSealer) dropTable(name string, pos suite.Pos, ifExists bool) string {
+	if ifExists && !s.mayExist(name, pos) {
+		return ""
+	}
+	t := s.target(name, pos)
+	if t == nil {
+		return ""
+	}
+	s.notePresence(t, false)
+	if ifExists {
+		return "DROP TABLE IF EXISTS " + t.temp
+	}
+	return "DROP TABLE " + t.temp
+}
