@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // Pos is a place in a file. Lines and columns count from 1.
@@ -27,10 +28,15 @@ type SQL struct {
 	Pos  Pos
 	// Indent is the number of columns before each later line, in a YAML block.
 	Indent int
+
+	folded *[]string // as in Node
 }
 
 // At returns the position in the user's file of a byte offset into the text.
 func (s *SQL) At(offset int) Pos {
+	if s.folded != nil {
+		return s.foldedAt(offset)
+	}
 	before := s.Text[:min(offset, len(s.Text))]
 	lineStart := strings.LastIndexByte(before, '\n') + 1
 	pos := s.Pos
@@ -39,6 +45,31 @@ func (s *SQL) At(offset int) Pos {
 		pos.Column = s.Indent + 1
 	}
 	pos.Column += len([]rune(before[lineStart:]))
+	return pos
+}
+
+// foldedAt follows the text through the file's lines, which have the same characters but for white space and escapes.
+func (s *SQL) foldedAt(offset int) Pos {
+	pos, lines := s.Pos, *s.folded
+	line := []rune(lines[0])
+	for at, wanted := range s.Text {
+		if unicode.IsSpace(wanted) {
+			continue
+		}
+		for pos.Column > len(line) || line[pos.Column-1] != wanted {
+			if pos.Column++; pos.Column <= len(line) {
+				continue
+			}
+			if lines = lines[1:]; len(lines) == 0 {
+				return s.Pos
+			}
+			line, pos.Line, pos.Column = []rune(lines[0]), pos.Line+1, 1
+		}
+		if at >= offset {
+			break
+		}
+		pos.Column++
+	}
 	return pos
 }
 
@@ -64,6 +95,8 @@ type Node struct {
 	Fields []Field
 
 	indent int // of a YAML block, whose Pos is that of its text
+	// folded is the file's lines from Pos on, if YAML has joined some of them into Text.
+	folded *[]string
 }
 
 // Get returns the value of a Mapping's key, or nil. It may be called on nil.
@@ -81,7 +114,7 @@ func (n *Node) Get(key string) *Node {
 
 // SQL returns a Scalar's text as SQL that knows its place in the file.
 func (n *Node) SQL() *SQL {
-	sql := &SQL{Text: n.Text, Pos: n.Pos, Indent: n.indent}
+	sql := &SQL{Text: n.Text, Pos: n.Pos, Indent: n.indent, folded: n.folded}
 	if n.Quoted && n.indent == 0 {
 		sql.Pos.Column++
 	}

@@ -137,9 +137,16 @@ func (c *yamlConverter) scalar(node *Node, source *yaml.Node) {
 	if source.Style == 0 && source.Tag == "!!null" {
 		node.Kind, node.Text = Null, ""
 	}
-	if source.Style&(yaml.LiteralStyle|yaml.FoldedStyle) == 0 || strings.TrimSpace(source.Value) == "" {
-		return
+	if source.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 && strings.TrimSpace(source.Value) != "" {
+		c.enterBlock(node, source)
 	}
+	if rest := c.lines[min(node.Pos.Line-1, len(c.lines)):]; source.Style&yaml.LiteralStyle == 0 && len(rest) > 0 && node.Pos.Column+len(node.Text) > len(rest[0])+1 {
+		node.folded = new(rest)
+	}
+}
+
+// enterBlock moves a block scalar's position from its header to its text.
+func (c *yamlConverter) enterBlock(node *Node, source *yaml.Node) {
 	for _, line := range c.lines[min(source.Line, len(c.lines)):] {
 		if content := strings.TrimLeft(line, " "); content != "" {
 			node.indent = len(line) - len(content)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/bqproof/bqproof/generator/internal/names"
+	"github.com/bqproof/bqproof/generator/internal/source"
 	"github.com/bqproof/bqproof/generator/suite"
 	"github.com/bqproof/bqproof/internal/syntax"
 	"github.com/bqproof/bqproof/internal/value"
@@ -68,26 +69,37 @@ func (b *builder) namedBy(rule *suite.Rule) []string {
 	return nil
 }
 
-// bareWords are the arguments of built-in functions that look like columns.
-var bareWords = strings.Fields(`NANOSECOND MICROSECOND MILLISECOND SECOND MINUTE HOUR DAY DAYOFWEEK DAYOFYEAR WEEK ISOWEEK MONTH QUARTER YEAR ISOYEAR
-	DATE TIME DATETIME SUNDAY MONDAY TUESDAY WEDNESDAY THURSDAY FRIDAY SATURDAY NFC NFKC NFD NFKD`)
+// bareWords are the later arguments of built-in functions that look like columns.
+var bareWords = strings.Fields(`MICROSECOND MILLISECOND SECOND MINUTE HOUR DAY WEEK ISOWEEK MONTH QUARTER YEAR ISOYEAR NFC NFKC NFD NFKD`)
 
 // columnsIn returns the names in an expression that are surely the table's columns. Without a schema it looks into no inner scope.
 func (b *builder) columnsIn(expression *syntax.Node) (columns []string) {
 	expression.Walk(func(node *syntax.Node) bool {
 		if node.Kind != "PathExpression" {
-			return !strings.HasSuffix(string(node.Kind), "Type") && (b.table.certain || node.Kind != "Query" && node.Kind != "WithExpression")
+			isScope := node.Kind == "Query" || node.Kind == "WithExpression"
+			return !strings.HasSuffix(string(node.Kind), "Type") && (b.table.certain || !isScope)
 		}
-		path, parent := node.Path(), node.Parent
-		isArgument := parent.Kind == "FunctionCall" || parent.Kind == "ExtractExpression"
-		switch {
-		case isArgument && parent.Children[0] == node, parent.Kind == "SystemVariableExpr":
-		case path[0] == row:
+		if path := node.Path(); path[0] == row {
 			columns = append(columns, path[1:min(2, len(path))]...)
-		case b.table.certain || !isArgument || !slices.Contains(bareWords, strings.ToUpper(path[0])):
+		} else if isValue(node) {
 			columns = append(columns, path[0])
 		}
 		return false
 	})
 	return columns
+}
+
+// isValue reports whether a path in an expression is a value, and not a function's name, a date part or the like.
+func isValue(path *syntax.Node) bool {
+	switch parent := path.Parent; parent.Kind {
+	case "SystemVariableExpr":
+		return false
+	case "ExtractExpression":
+		return path != parent.Children[0]
+	case "FunctionCall":
+		place := slices.Index(parent.Children, path)
+		isWeekday := strings.EqualFold(source.Name(parent.Children[0]), "WEEK")
+		return place == 1 && !isWeekday || place > 1 && !slices.Contains(bareWords, strings.ToUpper(source.Name(path)))
+	}
+	return true
 }

@@ -103,3 +103,10 @@ cases:
   - {name: a CTE and not the result, sql: CREATE VIEW d.v AS (WITH a AS (SELECT 1 AS n) SELECT 2 AS n), cte: a, expect: [{n: 2}], description: fail}
   - {name: live, sql: SELECT * FROM d.t, live: [d.t], expect: {schema: {id: INT64}, rows: []}, description: "skip: needs BigQuery"}
   - {name: not local, sql: "SELECT AI.GENERATE('hi').result AS text", expect: [{text: x}], description: "unsupported: not implemented locally"}
+  - name: a position in folded text
+    sql: >
+      SELECT 1
+      AS a,
+      nope
+    expect: []
+    description: "error: :7: Unrecognized name"
