@@ -53,7 +53,7 @@ FROM (SELECT COUNT(*) AS total,
   IFNULL(SUM(_bad5), 0) AS bad5,
   STRING_AGG(IF(_bad5 > 0, _sample, NULL), ',' LIMIT 5) AS samples5
 FROM (SELECT *, IF(_bad1 + _bad2 + _bad3 + _bad4 + _bad5 > 0, IF(BYTE_LENGTH(TO_JSON_STRING(_shown)) <= 4000, TO_JSON_STRING(_shown), TO_JSON_STRING(STRUCT(LEFT(TO_JSON_STRING(_shown), 1000) AS cut))), NULL) AS _sample
-FROM (SELECT _row AS _shown,
+FROM (SELECT STRUCT(_row.id, _row.post_id, _row.body, _row.score) AS _shown,
   IF(_row.id IS NULL, 1, 0) AS _bad1,
   IF(_row.post_id IS NULL, 1, 0) AS _bad2,
   IF(_row.body IS NULL, 1, 0) AS _bad3,
@@ -70,7 +70,7 @@ FROM (SELECT COUNT(*) AS total,
   IFNULL(SUM(_bad1), 0) AS bad1,
   STRING_AGG(IF(_bad1 > 0, _sample, NULL), ',' LIMIT 5) AS samples1
 FROM (SELECT *, IF(_bad1 > 0, IF(BYTE_LENGTH(TO_JSON_STRING(_shown)) <= 4000, TO_JSON_STRING(_shown), TO_JSON_STRING(STRUCT(LEFT(TO_JSON_STRING(_shown), 1000) AS cut))), NULL) AS _sample
-FROM (SELECT _row AS _shown,
+FROM (SELECT STRUCT(_row.id) AS _shown,
   IF(_row.id IS NULL, 1, 0) AS _bad1
 FROM `acme.forum.comments` AS _row)))
 """),
@@ -81,7 +81,7 @@ FROM (SELECT COUNT(*) AS total,
   IFNULL(SUM(_bad1), 0) AS bad1,
   STRING_AGG(IF(_bad1 > 0, _sample, NULL), ',' LIMIT 5) AS samples1
 FROM (SELECT *, IF(_bad1 > 0, IF(BYTE_LENGTH(TO_JSON_STRING(_shown)) <= 4000, TO_JSON_STRING(_shown), TO_JSON_STRING(STRUCT(LEFT(TO_JSON_STRING(_shown), 1000) AS cut))), NULL) AS _sample
-FROM (SELECT _row AS _shown,
+FROM (SELECT STRUCT(_row.post_id) AS _shown,
   IF(_row.post_id IS NULL, 1, 0) AS _bad1
 FROM `acme.forum.comments` AS _row)))
 """),
@@ -92,7 +92,7 @@ FROM (SELECT COUNT(*) AS total,
   IFNULL(SUM(_bad1), 0) AS bad1,
   STRING_AGG(IF(_bad1 > 0, _sample, NULL), ',' LIMIT 5) AS samples1
 FROM (SELECT *, IF(_bad1 > 0, IF(BYTE_LENGTH(TO_JSON_STRING(_shown)) <= 4000, TO_JSON_STRING(_shown), TO_JSON_STRING(STRUCT(LEFT(TO_JSON_STRING(_shown), 1000) AS cut))), NULL) AS _sample
-FROM (SELECT _row AS _shown,
+FROM (SELECT STRUCT(_row.body) AS _shown,
   IF(_row.body IS NULL, 1, 0) AS _bad1
 FROM `acme.forum.comments` AS _row)))
 """),
@@ -103,7 +103,7 @@ FROM (SELECT COUNT(*) AS total,
   IFNULL(SUM(_bad1), 0) AS bad1,
   STRING_AGG(IF(_bad1 > 0, _sample, NULL), ',' LIMIT 5) AS samples1
 FROM (SELECT *, IF(_bad1 > 0, IF(BYTE_LENGTH(TO_JSON_STRING(_shown)) <= 4000, TO_JSON_STRING(_shown), TO_JSON_STRING(STRUCT(LEFT(TO_JSON_STRING(_shown), 1000) AS cut))), NULL) AS _sample
-FROM (SELECT _row AS _shown,
+FROM (SELECT STRUCT(_row.body) AS _shown,
   IF((body = TRIM(body) AND body != ''
 ) IS NOT TRUE, 1, 0) AS _bad1
 FROM `acme.forum.comments` AS _row)))
@@ -115,7 +115,7 @@ FROM (SELECT COUNT(*) AS total,
   IFNULL(SUM(_bad1), 0) AS bad1,
   STRING_AGG(IF(_bad1 > 0, _sample, NULL), ',' LIMIT 5) AS samples1
 FROM (SELECT *, IF(_bad1 > 0, IF(BYTE_LENGTH(TO_JSON_STRING(_shown)) <= 4000, TO_JSON_STRING(_shown), TO_JSON_STRING(STRUCT(LEFT(TO_JSON_STRING(_shown), 1000) AS cut))), NULL) AS _sample
-FROM (SELECT _row AS _shown,
+FROM (SELECT STRUCT(_row.score) AS _shown,
   IF((score BETWEEN -1000 AND 100000
 ) IS NOT TRUE, 1, 0) AS _bad1
 FROM `acme.forum.comments` AS _row)))
@@ -150,7 +150,7 @@ FROM (SELECT COUNT(*) AS total,
   IFNULL(SUM(_bad4), 0) AS bad4,
   STRING_AGG(IF(_bad4 > 0, _sample, NULL), ',' LIMIT 5) AS samples4
 FROM (SELECT *, IF(_bad2 + _bad3 + _bad4 > 0, IF(BYTE_LENGTH(TO_JSON_STRING(_shown)) <= 4000, TO_JSON_STRING(_shown), TO_JSON_STRING(STRUCT(LEFT(TO_JSON_STRING(_shown), 1000) AS cut))), NULL) AS _sample
-FROM (SELECT _row AS _shown,
+FROM (SELECT STRUCT(_row.number, _row.postcode, _row.status) AS _shown,
   IF(REGEXP_CONTAINS(CAST(_row.number AS STRING), '^(?:\\\\d{8}|[A-Z]{2}\\\\d{6})$') IS NOT TRUE, 1, 0) AS _bad2,
   IF(REGEXP_CONTAINS(CAST(_row.postcode AS STRING), '^(?:[A-Z]{1,2}\\\\d[A-Z\\\\d]? \\\\d[A-Z]{2})$') IS FALSE, 1, 0) AS _bad3,
   IF(IF(_row.status IS NULL, true, (_row.status IN ('active', 'liquidation', 'dissolved')) IS NOT TRUE), 1, 0) AS _bad4
@@ -174,7 +174,7 @@ FROM (SELECT COUNT(*) AS total,
   IFNULL(SUM(_bad1), 0) AS bad1,
   STRING_AGG(IF(_bad1 > 0, _sample, NULL), ',' LIMIT 5) AS samples1
 FROM (SELECT *, IF(_bad1 > 0, IF(BYTE_LENGTH(TO_JSON_STRING(_shown)) <= 4000, TO_JSON_STRING(_shown), TO_JSON_STRING(STRUCT(LEFT(TO_JSON_STRING(_shown), 1000) AS cut))), NULL) AS _sample
-FROM (SELECT _row AS _shown,
+FROM (SELECT STRUCT(_row.number) AS _shown,
   IF(REGEXP_CONTAINS(CAST(_row.number AS STRING), '^(?:\\\\d{8}|[A-Z]{2}\\\\d{6})$') IS NOT TRUE, 1, 0) AS _bad1
 FROM `acme.registry_prod.companies` AS _row WHERE (month = DATE_TRUNC(DATE(@run_time, 'UTC'), MONTH)
 ))))
@@ -186,7 +186,7 @@ FROM (SELECT COUNT(*) AS total,
   IFNULL(SUM(_bad1), 0) AS bad1,
   STRING_AGG(IF(_bad1 > 0, _sample, NULL), ',' LIMIT 5) AS samples1
 FROM (SELECT *, IF(_bad1 > 0, IF(BYTE_LENGTH(TO_JSON_STRING(_shown)) <= 4000, TO_JSON_STRING(_shown), TO_JSON_STRING(STRUCT(LEFT(TO_JSON_STRING(_shown), 1000) AS cut))), NULL) AS _sample
-FROM (SELECT _row AS _shown,
+FROM (SELECT STRUCT(_row.postcode) AS _shown,
   IF(REGEXP_CONTAINS(CAST(_row.postcode AS STRING), '^(?:[A-Z]{1,2}\\\\d[A-Z\\\\d]? \\\\d[A-Z]{2})$') IS FALSE, 1, 0) AS _bad1
 FROM `acme.registry_prod.companies` AS _row WHERE (month = DATE_TRUNC(DATE(@run_time, 'UTC'), MONTH)
 ))))
@@ -198,7 +198,7 @@ FROM (SELECT COUNT(*) AS total,
   IFNULL(SUM(_bad1), 0) AS bad1,
   STRING_AGG(IF(_bad1 > 0, _sample, NULL), ',' LIMIT 5) AS samples1
 FROM (SELECT *, IF(_bad1 > 0, IF(BYTE_LENGTH(TO_JSON_STRING(_shown)) <= 4000, TO_JSON_STRING(_shown), TO_JSON_STRING(STRUCT(LEFT(TO_JSON_STRING(_shown), 1000) AS cut))), NULL) AS _sample
-FROM (SELECT _row AS _shown,
+FROM (SELECT STRUCT(_row.status) AS _shown,
   IF(IF(_row.status IS NULL, true, (_row.status IN ('active', 'liquidation', 'dissolved')) IS NOT TRUE), 1, 0) AS _bad1
 FROM `acme.registry_prod.companies` AS _row WHERE (month = DATE_TRUNC(DATE(@run_time, 'UTC'), MONTH)
 ))))
@@ -270,7 +270,7 @@ FROM (SELECT COUNT(*) AS total,
   IFNULL(SUM(_bad2), 0) AS bad2,
   STRING_AGG(IF(_bad2 > 0, _sample, NULL), ',' LIMIT 5) AS samples2
 FROM (SELECT *, IF(_bad2 > 0, IF(BYTE_LENGTH(TO_JSON_STRING(_shown)) <= 4000, TO_JSON_STRING(_shown), TO_JSON_STRING(STRUCT(LEFT(TO_JSON_STRING(_shown), 1000) AS cut))), NULL) AS _sample
-FROM (SELECT _row AS _shown,
+FROM (SELECT STRUCT(_row.viewed_at, _row.path) AS _shown,
   CAST(_row.viewed_at AS TIMESTAMP) AS _time1,
   IF(_row.path IS NULL, 1, 0) AS _bad2
 FROM `acme.web.page_views` AS _row WHERE _row.viewed_at >= TIMESTAMP_SUB(@run_time, INTERVAL 172800000 MILLISECOND))))
@@ -292,7 +292,7 @@ FROM (SELECT COUNT(*) AS total,
   IFNULL(SUM(_bad1), 0) AS bad1,
   STRING_AGG(IF(_bad1 > 0, _sample, NULL), ',' LIMIT 5) AS samples1
 FROM (SELECT *, IF(_bad1 > 0, IF(BYTE_LENGTH(TO_JSON_STRING(_shown)) <= 4000, TO_JSON_STRING(_shown), TO_JSON_STRING(STRUCT(LEFT(TO_JSON_STRING(_shown), 1000) AS cut))), NULL) AS _sample
-FROM (SELECT _row AS _shown,
+FROM (SELECT STRUCT(_row.path) AS _shown,
   IF(_row.path IS NULL, 1, 0) AS _bad1
 FROM `acme.web.page_views` AS _row WHERE _row.viewed_at >= TIMESTAMP_SUB(@run_time, INTERVAL 172800000 MILLISECOND))))
 """),

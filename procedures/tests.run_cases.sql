@@ -926,7 +926,7 @@ bqproof_exit4: BEGIN
     COMMIT TRANSACTION;
   EXCEPTION WHEN ERROR THEN
     
-IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal error) locally: ') THEN RAISE; END IF;
+IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal error) locally: |bqproof: ') THEN RAISE; END IF;
 ROLLBACK TRANSACTION;
     RAISE;
   END;
@@ -998,7 +998,7 @@ bqproof_exit4: BEGIN
     COMMIT TRANSACTION;
   EXCEPTION WHEN ERROR THEN
     
-IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal error) locally: ') THEN RAISE; END IF;
+IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal error) locally: |bqproof: ') THEN RAISE; END IF;
 ROLLBACK TRANSACTION;
     RAISE;
   END;
@@ -1061,7 +1061,7 @@ bqproof_exit4: BEGIN
     COMMIT TRANSACTION;
   EXCEPTION WHEN ERROR THEN
     
-IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal error) locally: ') THEN RAISE; END IF;
+IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal error) locally: |bqproof: ') THEN RAISE; END IF;
 ROLLBACK TRANSACTION;
     RAISE;
   END;
@@ -1135,7 +1135,7 @@ bqproof_exit4: BEGIN
     COMMIT TRANSACTION;
   EXCEPTION WHEN ERROR THEN
     
-IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal error) locally: ') THEN RAISE; END IF;
+IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal error) locally: |bqproof: ') THEN RAISE; END IF;
 ROLLBACK TRANSACTION;
     RAISE;
   END;
@@ -1145,7 +1145,7 @@ SET remaining = bqproof_p3_remaining;
 END;
 END;
 EXCEPTION WHEN ERROR THEN
-  IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal error) locally: |Syntax error: |Unrecognized name: |Function not found: |Table not found: |Not found: (Table|Dataset|Function) |No matching signature for ') THEN RAISE; END IF;
+  IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal error) locally: |bqproof: |Syntax error: |Unrecognized name: |Function not found: |Table not found: |Not found: (Table|Dataset|Function) |No matching signature for |must be qualified with a dataset') THEN RAISE; END IF;
   SET bqproof_outcome = IF(STRPOS(@@error.message, 'payer cannot pay 100.01') > 0, ('pass', '', ''),
     ('fail', CONCAT('expected an error containing \'payer cannot pay 100.01\', but got: ', LEFT(@@error.message, 1000)), ''));
 END;
@@ -1210,7 +1210,7 @@ bqproof_exit4: BEGIN
     COMMIT TRANSACTION;
   EXCEPTION WHEN ERROR THEN
     
-IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal error) locally: ') THEN RAISE; END IF;
+IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal error) locally: |bqproof: ') THEN RAISE; END IF;
 ROLLBACK TRANSACTION;
     RAISE;
   END;
@@ -1220,7 +1220,7 @@ SET remaining = bqproof_p3_remaining;
 END;
 END;
 EXCEPTION WHEN ERROR THEN
-  IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal error) locally: |Syntax error: |Unrecognized name: |Function not found: |Table not found: |Not found: (Table|Dataset|Function) |No matching signature for ') THEN RAISE; END IF;
+  IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal error) locally: |bqproof: |Syntax error: |Unrecognized name: |Function not found: |Table not found: |Not found: (Table|Dataset|Function) |No matching signature for |must be qualified with a dataset') THEN RAISE; END IF;
   SET bqproof_outcome = IF(STRPOS(@@error.message, 'cannot pay') > 0, ('pass', '', ''),
     ('fail', CONCAT('expected an error containing \'cannot pay\', but got: ', LEFT(@@error.message, 1000)), ''));
 END;
@@ -1285,7 +1285,7 @@ bqproof_exit4: BEGIN
     COMMIT TRANSACTION;
   EXCEPTION WHEN ERROR THEN
     
-IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal error) locally: ') THEN RAISE; END IF;
+IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal error) locally: |bqproof: ') THEN RAISE; END IF;
 ROLLBACK TRANSACTION;
     RAISE;
   END;
@@ -1295,7 +1295,7 @@ SET remaining = bqproof_p3_remaining;
 END;
 END;
 EXCEPTION WHEN ERROR THEN
-  IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal error) locally: |Syntax error: |Unrecognized name: |Function not found: |Table not found: |Not found: (Table|Dataset|Function) |No matching signature for ') THEN RAISE; END IF;
+  IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal error) locally: |bqproof: |Syntax error: |Unrecognized name: |Function not found: |Table not found: |Not found: (Table|Dataset|Function) |No matching signature for |must be qualified with a dataset') THEN RAISE; END IF;
   SET bqproof_outcome = IF(STRPOS(@@error.message, 'nobody cannot pay') > 0, ('pass', '', ''),
     ('fail', CONCAT('expected an error containing \'nobody cannot pay\', but got: ', LEFT(@@error.message, 1000)), ''));
 END;
@@ -1360,7 +1360,7 @@ bqproof_exit4: BEGIN
     COMMIT TRANSACTION;
   EXCEPTION WHEN ERROR THEN
     
-IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal error) locally: ') THEN RAISE; END IF;
+IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal error) locally: |bqproof: ') THEN RAISE; END IF;
 ROLLBACK TRANSACTION;
     RAISE;
   END;
@@ -1370,7 +1370,7 @@ SET remaining = bqproof_p3_remaining;
 END;
 END;
 EXCEPTION WHEN ERROR THEN
-  IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal error) locally: |Syntax error: |Unrecognized name: |Function not found: |Table not found: |Not found: (Table|Dataset|Function) |No matching signature for ') THEN RAISE; END IF;
+  IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal error) locally: |bqproof: |Syntax error: |Unrecognized name: |Function not found: |Table not found: |Not found: (Table|Dataset|Function) |No matching signature for |must be qualified with a dataset') THEN RAISE; END IF;
   SET bqproof_outcome = IF(STRPOS(@@error.message, 'no such payee') > 0, ('pass', '', ''),
     ('fail', CONCAT('expected an error containing \'no such payee\', but got: ', LEFT(@@error.message, 1000)), ''));
 END;
@@ -1427,7 +1427,7 @@ bqproof_exit4: BEGIN
     COMMIT TRANSACTION;
   EXCEPTION WHEN ERROR THEN
     
-IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal error) locally: ') THEN RAISE; END IF;
+IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal error) locally: |bqproof: ') THEN RAISE; END IF;
 ROLLBACK TRANSACTION;
     RAISE;
   END;
@@ -1457,7 +1457,7 @@ bqproof_exit6: BEGIN
     COMMIT TRANSACTION;
   EXCEPTION WHEN ERROR THEN
     
-IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal error) locally: ') THEN RAISE; END IF;
+IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal error) locally: |bqproof: ') THEN RAISE; END IF;
 ROLLBACK TRANSACTION;
     RAISE;
   END;
@@ -1505,7 +1505,7 @@ SELECT * FROM current_versions
 WHERE LENGTH(body) >= 1;
 END;
 EXCEPTION WHEN ERROR THEN
-  IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal error) locally: |Syntax error: |Unrecognized name: |Function not found: |Table not found: |Not found: (Table|Dataset|Function) |No matching signature for ') THEN RAISE; END IF;
+  IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal error) locally: |bqproof: |Syntax error: |Unrecognized name: |Function not found: |Table not found: |Not found: (Table|Dataset|Function) |No matching signature for |must be qualified with a dataset') THEN RAISE; END IF;
   SET bqproof_outcome = IF(STRPOS(@@error.message, 'Bad int64 value: yesterday') > 0, ('pass', '', ''),
     ('fail', CONCAT('expected an error containing \'Bad int64 value: yesterday\', but got: ', LEFT(@@error.message, 1000)), ''));
 END;
@@ -1608,7 +1608,7 @@ SELECT COUNT(*) AS total,
   IFNULL(SUM(_bad5), 0) AS bad5,
   STRING_AGG(IF(_bad5 > 0, _sample, NULL), ',' LIMIT 5) AS samples5
 FROM (SELECT *, IF(_bad1 + _bad2 + _bad3 + _bad4 + _bad5 > 0, IF(BYTE_LENGTH(TO_JSON_STRING(_shown)) <= 4000, TO_JSON_STRING(_shown), TO_JSON_STRING(STRUCT(LEFT(TO_JSON_STRING(_shown), 1000) AS cut))), NULL) AS _sample
-FROM (SELECT _row AS _shown,
+FROM (SELECT STRUCT(_row.id, _row.post_id, _row.body, _row.score) AS _shown,
   IF(_row.id IS NULL, 1, 0) AS _bad1,
   IF(_row.post_id IS NULL, 1, 0) AS _bad2,
   IF(_row.body IS NULL, 1, 0) AS _bad3,
@@ -1671,7 +1671,7 @@ SELECT COUNT(*) AS total,
   IFNULL(SUM(_bad5), 0) AS bad5,
   STRING_AGG(IF(_bad5 > 0, _sample, NULL), ',' LIMIT 5) AS samples5
 FROM (SELECT *, IF(_bad1 + _bad2 + _bad3 + _bad4 + _bad5 > 0, IF(BYTE_LENGTH(TO_JSON_STRING(_shown)) <= 4000, TO_JSON_STRING(_shown), TO_JSON_STRING(STRUCT(LEFT(TO_JSON_STRING(_shown), 1000) AS cut))), NULL) AS _sample
-FROM (SELECT _row AS _shown,
+FROM (SELECT STRUCT(_row.id, _row.post_id, _row.body, _row.score) AS _shown,
   IF(_row.id IS NULL, 1, 0) AS _bad1,
   IF(_row.post_id IS NULL, 1, 0) AS _bad2,
   IF(_row.body IS NULL, 1, 0) AS _bad3,
@@ -1967,7 +1967,7 @@ WHEN NOT MATCHED AND latest.quantity != 0 THEN
   INSERT (sku, quantity, changed_on) VALUES (latest.sku, latest.quantity, DATE(TIMESTAMP('2024-05-01 23:00:00+00')));
 END;
 EXCEPTION WHEN ERROR THEN
-  IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal error) locally: |Syntax error: |Unrecognized name: |Function not found: |Table not found: |Not found: (Table|Dataset|Function) |No matching signature for ') THEN RAISE; END IF;
+  IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal error) locally: |bqproof: |Syntax error: |Unrecognized name: |Function not found: |Table not found: |Not found: (Table|Dataset|Function) |No matching signature for |must be qualified with a dataset') THEN RAISE; END IF;
   SET bqproof_outcome = IF(STRPOS(@@error.message, 'cannot be null') > 0, ('pass', '', ''),
     ('fail', CONCAT('expected an error containing \'cannot be null\', but got: ', LEFT(@@error.message, 1000)), ''));
 END;
@@ -2260,7 +2260,7 @@ SELECT COUNT(*) AS total,
   IFNULL(SUM(_bad4), 0) AS bad4,
   STRING_AGG(IF(_bad4 > 0, _sample, NULL), ',' LIMIT 5) AS samples4
 FROM (SELECT *, IF(_bad2 + _bad3 + _bad4 > 0, IF(BYTE_LENGTH(TO_JSON_STRING(_shown)) <= 4000, TO_JSON_STRING(_shown), TO_JSON_STRING(STRUCT(LEFT(TO_JSON_STRING(_shown), 1000) AS cut))), NULL) AS _sample
-FROM (SELECT _row AS _shown,
+FROM (SELECT STRUCT(_row.number, _row.postcode, _row.status) AS _shown,
   IF(REGEXP_CONTAINS(CAST(_row.number AS STRING), '^(?:\\\\d{8}|[A-Z]{2}\\\\d{6})$') IS NOT TRUE, 1, 0) AS _bad2,
   IF(REGEXP_CONTAINS(CAST(_row.postcode AS STRING), '^(?:[A-Z]{1,2}\\\\d[A-Z\\\\d]? \\\\d[A-Z]{2})$') IS FALSE, 1, 0) AS _bad3,
   IF(IF(_row.status IS NULL, true, (_row.status IN ('active', 'liquidation', 'dissolved')) IS NOT TRUE), 1, 0) AS _bad4
@@ -2400,7 +2400,7 @@ SELECT COUNT(*) AS total,
   IFNULL(SUM(_bad4), 0) AS bad4,
   STRING_AGG(IF(_bad4 > 0, _sample, NULL), ',' LIMIT 5) AS samples4
 FROM (SELECT *, IF(_bad2 + _bad3 + _bad4 > 0, IF(BYTE_LENGTH(TO_JSON_STRING(_shown)) <= 4000, TO_JSON_STRING(_shown), TO_JSON_STRING(STRUCT(LEFT(TO_JSON_STRING(_shown), 1000) AS cut))), NULL) AS _sample
-FROM (SELECT _row AS _shown,
+FROM (SELECT STRUCT(_row.number, _row.postcode, _row.status) AS _shown,
   IF(REGEXP_CONTAINS(CAST(_row.number AS STRING), '^(?:\\\\d{8}|[A-Z]{2}\\\\d{6})$') IS NOT TRUE, 1, 0) AS _bad2,
   IF(REGEXP_CONTAINS(CAST(_row.postcode AS STRING), '^(?:[A-Z]{1,2}\\\\d[A-Z\\\\d]? \\\\d[A-Z]{2})$') IS FALSE, 1, 0) AS _bad3,
   IF(IF(_row.status IS NULL, true, (_row.status IN ('active', 'liquidation', 'dissolved')) IS NOT TRUE), 1, 0) AS _bad4
@@ -2484,7 +2484,7 @@ SET bqproof_outcome = ('pass', '', '');
 BEGIN
 SET bqproof_outcome = ('fail', CONCAT('expected an error containing \'needs a positive length\', but got ', LEFT((SELECT FORMAT('%T', bqproof_f1(_x.a1)) FROM UNNEST(ARRAY<STRUCT<a1 ARRAY<STRUCT<purchased_at TIMESTAMP, days INT64>>, one INT64>>[(ARRAY<STRUCT<purchased_at TIMESTAMP, days INT64>>[(TIMESTAMP '2024-01-01 00:00:00+00', 0)], 1)]) AS _x), 200)), '');
 EXCEPTION WHEN ERROR THEN
-  IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal error) locally: |Syntax error: |Unrecognized name: |Function not found: |Table not found: |Not found: (Table|Dataset|Function) |No matching signature for ') THEN RAISE; END IF;
+  IF REGEXP_CONTAINS(@@error.message, '(not implemented|limit exceeded|internal error) locally: |bqproof: |Syntax error: |Unrecognized name: |Function not found: |Table not found: |Not found: (Table|Dataset|Function) |No matching signature for |must be qualified with a dataset') THEN RAISE; END IF;
   SET bqproof_outcome = IF(STRPOS(@@error.message, 'needs a positive length') > 0, ('pass', '', ''),
     ('fail', CONCAT('expected an error containing \'needs a positive length\', but got: ', LEFT(@@error.message, 1000)), ''));
 END;
