@@ -55,6 +55,7 @@ func FuzzLiftedRows(f *testing.F) {
 		`ARRAY<STRUCT<a INT64, b STRING, c FLOAT64>>[(-1, 'a\n\u00e9', 1.5e3), (NULL, "b", CAST('inf' AS FLOAT64))]`,
 		`ARRAY<STRUCT<a DATE, b ARRAY<NUMERIC>, c STRUCT<d BOOL>>>[(DATE '2024-02-29', ARRAY<NUMERIC>[NUMERIC '1.5'], STRUCT(TRUE))]`,
 		`ARRAY<TIMESTAMP>[TIMESTAMP '2024-01-01 01:02:03.5+04', NULL]`,
+		"ARRAY<INT64>[1\x00, 2]",
 	} {
 		f.Add(seed)
 	}

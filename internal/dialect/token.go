@@ -30,7 +30,7 @@ func tokens(sql string) iter.Seq[token] {
 		for start, end := 0, 0; start < len(sql); start = end {
 			end = start + 1
 			switch c := sql[start]; {
-			case c <= ' ':
+			case c == ' ' || '\t' <= c && c <= '\r':
 				continue
 			case isWordByte(c):
 				for end < len(sql) && isWordByte(sql[end]) {
