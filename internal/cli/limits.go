@@ -46,11 +46,16 @@ func registerMemory(flags *pflag.FlagSet, limit *int64) {
 // That is the work of libraries which nothing else can stop.
 func guardReading() (release func()) {
 	ctx, release := context.WithCancel(context.Background())
-	memory.Watch(ctx, defaultMemory, func(cause error) {
-		fmt.Fprintln(os.Stderr, "bqproof: while reading the suites and their SQL:", cause)
-		os.Exit(exitUsage)
-	})
+	memory.Watch(ctx, defaultMemory, exitWith(exitUsage, "while reading the suites and their SQL"))
 	return release
+}
+
+// exitWith ends the process from another goroutine than the one at fault.
+func exitWith(status int, when string) func(cause error) {
+	return func(cause error) {
+		fmt.Fprintf(os.Stderr, "bqproof: %s: %v\n", when, cause)
+		os.Exit(status)
+	}
 }
 
 // caseLimits are the flags of the commands that run cases in worker processes.

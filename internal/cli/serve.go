@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"net"
 	"net/http"
 	"time"
@@ -46,6 +47,7 @@ func serve(cmd *cobra.Command, port uint16, limits requestLimits) error {
 	api := server.New(ctx, local)
 	api.Bound = limits.timed
 	memory.Watch(ctx, limits.memory, api.StopJobs)
+	memory.Watch(ctx, 2*min(limits.memory, math.MaxInt64/2), exitWith(exitNoVerdict, "a job cannot be stopped"))
 	web := &http.Server{Handler: api, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: time.Hour}
 	context.AfterFunc(ctx, func() { web.Close() })
 	cmd.PrintErrf("listening on http://%s\n", listener.Addr())

@@ -28,7 +28,7 @@ func buildAndReread(t *testing.T, shape *Shape, err error) {
 
 var seedShapes = []string{
 	"POINT(1 2)", "MULTIPOINT((1 2), 3 4)", "LINESTRING(179 0, -179 1)", "POLYGON((0 0, 9 0, 9 9, 0 9, 0 0), (1 1, 2 1, 2 2, 1 1))",
-	"GEOMETRYCOLLECTION(POINT EMPTY, MULTILINESTRING((0 0, 1 90)), MULTIPOLYGON(((0 0, 1 0, 1 1, 0 0))))",
+	"GEOMETRYCOLLECTION(POINT EMPTY, MULTILINESTRING((0 0, 1 80)), MULTIPOLYGON(((0 0, 1 0, 1 1, 0 0))))",
 }
 
 func seedGeography(text string) *Geography { return must(must(ParseWKT(text)).Build(Options{})) }
