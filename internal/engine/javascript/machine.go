@@ -127,7 +127,7 @@ func (m *machine) exactMath() {
 		}
 	}
 	for name, compute := range map[string]func(float64) float64{
-		"exp": libm.Exp, "log": libm.Ln, "log10": libm.Log10, "sin": libm.Sin, "cos": libm.Cos, "tan": libm.Tan, "asin": libm.Asin, "acos": libm.Acos,
+		"exp": exp, "log": log, "log10": libm.Log10, "sin": libm.Sin, "cos": libm.Cos, "tan": libm.Tan, "asin": libm.Asin, "acos": libm.Acos,
 	} {
 		set(name, func(x, _ float64) float64 { return compute(x) })
 	}
