@@ -25,7 +25,7 @@ func (e *Encoder) Array(rows Rows) string {
 	if ordered {
 		from, order = from+" WITH OFFSET AS _n", " ORDER BY _n"
 	}
-	if rows.Convert != nil {
+	if rows.Convert != nil && rows.Convert(Row) != Row {
 		place := ""
 		if ordered {
 			place = ", _n"
