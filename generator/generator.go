@@ -76,6 +76,9 @@ type Verdict struct {
 	Expectations []Expectation
 }
 
+// ID tells which verdict it is.
+func (v Verdict) ID() suite.VerdictID { return suite.VerdictID{Suite: v.Suite, Name: v.Name} }
+
 // Failed returns the expectation whose rows a failure's message is about, or nil.
 func (v Verdict) Failed(message string) *Expectation { return plan.Failed(v.Expectations, message) }
 

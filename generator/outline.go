@@ -17,9 +17,9 @@ import (
 type Outline = outline.Outline
 
 // Outlines returns the outline of each case by the suite and name of its verdicts, which share it.
-func Outlines(suites []*suite.Suite) map[[2]string]*Outline {
+func Outlines(suites []*suite.Suite) map[suite.VerdictID]*Outline {
 	var session seal.Session
-	outlines := map[[2]string]*Outline{}
+	outlines := map[suite.VerdictID]*Outline{}
 	for _, s := range suites {
 		library := session.Library(s, new(suite.Problems))
 		for _, c := range s.Cases {
@@ -27,7 +27,7 @@ func Outlines(suites []*suite.Suite) map[[2]string]*Outline {
 			o.outline(c)
 			for _, label := range (&suite.Suite{Cases: []*suite.Case{c}}).Verdicts() {
 				if len(o.Boxes) > 0 {
-					outlines[[2]string{s.Name, label.Name}] = &o.Outline
+					outlines[suite.VerdictID{Suite: s.Name, Name: label.Name}] = &o.Outline
 				}
 			}
 		}

@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/bqproof/bqproof/internal/folders"
 )
 
 // Options holds what the flags say, which beats what the files say.
@@ -86,22 +86,17 @@ func Find(paths []string) ([]string, Problems) {
 		}
 	}
 	for _, root := range paths {
-		if info, err := os.Stat(root); err != nil || !info.IsDir() {
+		if !folders.IsFolder(root) {
 			add(root)
 			continue
 		}
-		_ = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-			path := filepath.Join(root, name)
-			switch {
-			case err != nil:
+		for path, err := range folders.Files(root) {
+			if err != nil {
 				problems = append(problems, unreadable(path, fileStart(path), err)...)
-			case entry.IsDir() && name != "." && strings.HasPrefix(entry.Name(), "."):
-				return fs.SkipDir
-			case !entry.IsDir() && isSuiteFile(name):
+			} else if isSuiteFile(path) {
 				add(path)
 			}
-			return nil
-		})
+		}
 	}
 	return files, problems
 }
@@ -172,10 +167,10 @@ type suiteReader struct {
 // repeatedNames finds verdicts that a report could not tell apart.
 func repeatedNames(suites []*Suite) Problems {
 	var problems Problems
-	first := map[[2]string]Pos{}
+	first := map[VerdictID]Pos{}
 	for _, suite := range suites {
 		for _, label := range suite.Verdicts() {
-			key := [2]string{suite.Name, label.Name}
+			key := VerdictID{suite.Name, label.Name}
 			if pos, taken := first[key]; taken {
 				problems.Addf(label.Pos, "repeated name %q in suite %q; it is also at %s", label.Name, suite.Name, pos)
 			} else {

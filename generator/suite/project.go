@@ -5,13 +5,13 @@ import (
 	"errors"
 	"maps"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/bqproof/bqproof/internal/folders"
 	"github.com/bqproof/bqproof/internal/suggest"
 )
 
@@ -170,15 +170,8 @@ func (s settings) place(path string) *Suite {
 
 // FindProject returns the path of the nearest project file in or above a folder, or "". It is relative if the folder is.
 func FindProject(folder string) string {
-	absolute, err := filepath.Abs(folder)
-	for err == nil {
-		if _, err := os.Stat(filepath.Join(absolute, ProjectFile)); err == nil {
-			return filepath.Join(folder, ProjectFile)
-		}
-		if filepath.Dir(absolute) == absolute {
-			break
-		}
-		absolute, folder = filepath.Dir(absolute), filepath.Join(folder, "..")
+	if above := folders.Above(cmp.Or(folder, "."), ProjectFile); above != "" {
+		return filepath.Join(above, ProjectFile)
 	}
 	return ""
 }

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -65,28 +64,4 @@ func unreadable(path string, from Pos, err error) Problems {
 		err = pathErr.Err
 	}
 	return problemf(from, "cannot read %s: %v%s", path, err, likelyFile(path, err))
-}
-
-// A cursor turns byte offsets into positions, in time linear in the text as long as they ascend.
-type cursor struct {
-	text   string
-	offset int
-	pos    Pos
-}
-
-func newCursor(path, text string) *cursor { return &cursor{text: text, pos: fileStart(path)} }
-
-func (c *cursor) at(offset int) Pos {
-	offset = min(offset, len(c.text))
-	if offset < c.offset {
-		c.offset, c.pos = 0, fileStart(c.pos.File)
-	}
-	passed := c.text[c.offset:offset]
-	if last := strings.LastIndexByte(passed, '\n'); last >= 0 {
-		c.pos.Line += strings.Count(passed, "\n")
-		c.pos.Column, passed = 1, passed[last+1:]
-	}
-	c.pos.Column += utf8.RuneCountInString(passed)
-	c.offset = offset
-	return c.pos
 }

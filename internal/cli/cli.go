@@ -93,9 +93,11 @@ Exit status:
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(explainFlagError)
-	root.AddCommand(runCommand(), genCommand(), queryCommand(), serveCommand(), deployCommand(), callCommand(), schemaCommand(), captureCommand(), importCommand(), workerCommand(), versionCommand())
-	root.AddCommand(mutateCommand())
-	root.AddCommand(initCommand(), newCommand(), jsonSchemaCommand())
+	root.AddCommand(
+		initCommand(), newCommand(), runCommand(), mutateCommand(), genCommand(), importCommand(),
+		deployCommand(), callCommand(), schemaCommand(), captureCommand(),
+		queryCommand(), serveCommand(), jsonSchemaCommand(), versionCommand(), workerCommand(),
+	)
 	addCompletions(root)
 	return root
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -56,8 +55,7 @@ func (f *coverageFlags) register(flags *pflag.FlagSet) {
 }
 
 func (f *runFlags) wantsCoverage() bool {
-	const lcov = "lcov"
-	return f.coverage || f.minCoverage.given || f.format == lcov || slices.ContainsFunc(f.files, func(file reportFile) bool { return file.format == lcov })
+	return f.coverage || f.minCoverage.given || f.wants("lcov")
 }
 
 // finish concludes a run, after measuring its coverage if that is wanted.

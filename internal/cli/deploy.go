@@ -54,15 +54,8 @@ func (f *deployFlags) run(cmd *cobra.Command, paths []string) error {
 	if f.remove {
 		return f.unschedule(cmd, paths)
 	}
-	if err := f.schedule.narrow(&f.suiteFlags); err != nil {
-		return err
-	}
-	suites, output, err := f.generate(paths, f.options)
+	suites, output, err := f.schedule.generate(cmd, &f.suiteFlags, paths, f.options)
 	if err != nil {
-		return err
-	}
-	printProblems(cmd.ErrOrStderr(), output.Warnings, "warning: ")
-	if err := f.schedule.refuseIdle(&f.suiteFlags, output); err != nil {
 		return err
 	}
 	return f.use(cmd, suites, func(ctx context.Context, client *warehouse.Client) error {

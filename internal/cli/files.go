@@ -7,9 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
-	"strings"
+
+	"github.com/spf13/cobra"
 )
 
 type file struct{ name, content string }
@@ -57,43 +56,36 @@ func writeFile(path, content string) error {
 	return replaceFiles(filepath.Dir(path), []file{{filepath.Base(path), content}}, nil)
 }
 
-// A scriptFolder holds generated SQL as STEM.sql or, in the order in which to run them, as STEM.part001.sql and so on.
-type scriptFolder struct{ path, stem string }
-
-// scriptOpening begins every generated file.
-const scriptOpening = "#standardSQL"
-
-// compare returns the files that are missing or differ, and those of an earlier run that are no longer needed.
-func (f scriptFolder) compare(scripts []string) (changed []file, obsolete []string, err error) {
-	if strings.ContainsAny(f.stem, `/\`) {
-		return nil, nil, fmt.Errorf("%q cannot be the name of a file", f.stem)
+// saveFiles is replaceFiles for a command, which names each file that it wrote.
+func saveFiles(cmd *cobra.Command, folder string, files []file) error {
+	if err := replaceFiles(folder, files, nil); err != nil {
+		return &exitError{exitNoVerdict, err}
 	}
-	entries, err := os.ReadDir(f.path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, nil, fmt.Errorf("--out: %w", err)
+	for _, each := range files {
+		cmd.PrintErrln("wrote", filepath.Join(folder, each.name))
 	}
-	var names []string
-	for i, script := range scripts {
-		name := f.stem + ".sql"
-		if len(scripts) > 1 {
-			name = fmt.Sprintf("%s.part%03d.sql", f.stem, i+1)
-		}
-		if names = append(names, name); f.read(name) != script {
-			changed = append(changed, file{name, script})
-		}
-	}
-	ours := regexp.MustCompile(`^(\.part\d{3,})?\.sql$`)
-	for _, entry := range entries {
-		name := entry.Name()
-		if ending, hasStem := strings.CutPrefix(name, f.stem); hasStem && ours.MatchString(ending) && !slices.Contains(names, name) && strings.HasPrefix(f.read(name), scriptOpening) {
-			obsolete = append(obsolete, name)
-		}
-	}
-	return changed, obsolete, nil
+	return nil
 }
 
-// read returns "" for a file that cannot be read, which is then stale.
-func (f scriptFolder) read(name string) string {
-	content, _ := os.ReadFile(filepath.Join(f.path, name))
-	return string(content)
+// refuseToOverwrite fails if any of the files exists. Its message ends in the advice.
+func refuseToOverwrite(folder string, files []file, advice string) error {
+	for _, each := range files {
+		if path := filepath.Join(folder, each.name); exists(path) {
+			return fmt.Errorf("%s exists, so nothing was written%s", path, advice)
+		}
+	}
+	return nil
+}
+
+// createFiles is saveFiles, unless any of the files exists.
+func createFiles(cmd *cobra.Command, folder string, files []file) error {
+	if err := refuseToOverwrite(folder, files, ""); err != nil {
+		return err
+	}
+	return saveFiles(cmd, folder, files)
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return !errors.Is(err, fs.ErrNotExist)
 }

@@ -3,8 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -71,17 +69,13 @@ func (f *importFlags) run(cmd *cobra.Command, paths []string) error {
 	}
 	var files []file
 	for _, each := range written {
-		path := filepath.Join(f.out, each.Name)
-		if _, err := os.Lstat(path); err == nil && !f.force {
-			return fmt.Errorf("%s exists, so nothing was written; use --force to overwrite it", path)
-		}
 		files = append(files, file{each.Name, each.Content})
 	}
-	if err := replaceFiles(f.out, files, nil); err != nil {
-		return &exitError{exitNoVerdict, err}
+	if err := refuseToOverwrite(f.out, files, "; use --force to overwrite it"); err != nil && !f.force {
+		return err
 	}
-	for _, each := range files {
-		cmd.PrintErrln("wrote", filepath.Join(f.out, each.name))
+	if err := saveFiles(cmd, f.out, files); err != nil {
+		return err
 	}
 	printProblems(cmd.ErrOrStderr(), importer.Omissions(suites), "warning: ")
 	return nil

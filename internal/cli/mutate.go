@@ -78,7 +78,7 @@ func (f *mutateFlags) run(cmd *cobra.Command, paths []string) error {
 		return noVerdict(err)
 	}
 	if f.format == "json" {
-		err = result.WriteJSON(cmd.OutOrStdout())
+		err = report.WriteJSON(cmd.OutOrStdout(), result)
 	} else {
 		err = result.WriteText(cmd.OutOrStdout(), f.verbose)
 	}

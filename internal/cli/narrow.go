@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/folders"
 )
 
 // narrowFlags cut a run down for CI.
@@ -48,7 +48,7 @@ func (f *narrowFlags) split(arguments []string) (paths, changed []string) {
 	}
 	paths, changed = slices.Clone(arguments[:f.pathsBefore]), slices.Clone(f.changed)
 	for _, argument := range arguments[f.pathsBefore:] {
-		if info, err := os.Stat(argument); err == nil && info.IsDir() {
+		if folders.IsFolder(argument) {
 			paths = append(paths, argument)
 		} else {
 			changed = append(changed, argument)

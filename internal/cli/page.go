@@ -21,7 +21,7 @@ import (
 func (f *runFlags) illustrate(ctx context.Context, cmd *cobra.Command, backend runner.Backend, suites []*suite.Suite, verdicts *report.Report) {
 	outlines := generator.Outlines(suites)
 	for i, verdict := range verdicts.Cases {
-		verdicts.Cases[i].Outline = outlines[[2]string{verdict.Suite, verdict.Name}]
+		verdicts.Cases[i].Outline = outlines[verdict.ID()]
 	}
 	if remote, ok := backend.(runner.BigQuery); ok && f.options.History != "" {
 		if err := addHistory(ctx, remote.Client, f.options.History, verdicts, suites); err != nil {
@@ -47,10 +47,10 @@ func addHistory(ctx context.Context, client *warehouse.Client, table string, ver
 	if err != nil {
 		return err
 	}
-	runs := map[[2]string][]report.PastRun{}
+	runs := map[suite.VerdictID][]report.PastRun{}
 	for _, each := range suites {
 		for _, label := range (&suite.Suite{Checks: each.Checks}).Verdicts() {
-			runs[[2]string{each.Name, label.Name}] = []report.PastRun{}
+			runs[suite.VerdictID{Suite: each.Name, Name: label.Name}] = []report.PastRun{}
 		}
 	}
 	for _, text := range rows {
@@ -62,12 +62,12 @@ func addHistory(ctx context.Context, client *warehouse.Client, table string, ver
 		if err := json.Unmarshal([]byte(text), &row); err != nil {
 			return err
 		}
-		if key := [2]string{row.Suite, row.Name}; runs[key] != nil {
+		if key := (suite.VerdictID{Suite: row.Suite, Name: row.Name}); runs[key] != nil {
 			runs[key] = append(runs[key], report.PastRun{Time: time.Unix(row.Seconds, 0), Status: row.Status, Bad: row.Bad})
 		}
 	}
 	for i, verdict := range verdicts.Cases {
-		verdicts.Cases[i].History = runs[[2]string{verdict.Suite, verdict.Name}]
+		verdicts.Cases[i].History = runs[verdict.ID()]
 	}
 	return nil
 }

@@ -84,7 +84,7 @@ func appendSummary(path string, verdicts *report.Report, options report.Options)
 	return errors.Join(report.Formats()["markdown"](summary, verdicts, options), summary.Close())
 }
 
-// wantsPage reports whether the report is to be written as HTML anywhere.
-func (f *reportFlags) wantsPage() bool {
-	return f.format == "html" || slices.ContainsFunc(f.files, func(file reportFile) bool { return file.format == "html" })
+// wants reports whether the report is to be written in a format anywhere.
+func (f *reportFlags) wants(format string) bool {
+	return f.format == format || slices.ContainsFunc(f.files, func(file reportFile) bool { return file.format == format })
 }

@@ -105,7 +105,7 @@ func (f *runFlags) runOnce(cmd *cobra.Command, paths []string, started time.Time
 	}
 	return f.execute(cmd, suites, output, func(ctx context.Context, backend runner.Backend, verdicts *report.Report) error {
 		verdicts.Took(started)
-		if f.wantsPage() {
+		if f.wants("html") {
 			f.illustrate(ctx, cmd, backend, suites, verdicts)
 		}
 		return f.finish(ctx, cmd, backend, suites, verdicts)

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/bqproof/bqproof/generator"
+	"github.com/bqproof/bqproof/generator/suite"
 	"github.com/bqproof/bqproof/internal/runner"
 	"github.com/bqproof/bqproof/internal/schedule"
 	"github.com/bqproof/bqproof/internal/warehouse"
@@ -93,4 +94,17 @@ func guardCost(ctx context.Context, cmd *cobra.Command, client *warehouse.Client
 	}
 	printProblems(cmd.ErrOrStderr(), cost.Warnings, "warning: ")
 	return nil
+}
+
+// generate renders the suites that a script or procedure is to hold, and prints the warnings.
+func (f *scheduleFlags) generate(cmd *cobra.Command, flags *suiteFlags, paths []string, options generator.Options) ([]*suite.Suite, *generator.Output, error) {
+	if err := f.narrow(flags); err != nil {
+		return nil, nil, err
+	}
+	suites, output, err := flags.generate(paths, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	printProblems(cmd.ErrOrStderr(), output.Warnings, "warning: ")
+	return suites, output, f.refuseIdle(flags, output)
 }

@@ -51,13 +51,7 @@ func (f *schemaFlags) run(cmd *cobra.Command, args []string) (err error) {
 		if err != nil {
 			return err
 		}
-		if err := replaceFiles(f.out, files, nil); err != nil {
-			return err
-		}
-		for _, each := range files {
-			cmd.PrintErrln("wrote", filepath.Join(f.out, each.name))
-		}
-		return nil
+		return saveFiles(cmd, f.out, files)
 	})
 }
 

@@ -33,10 +33,6 @@ func (c *converter) unaltered(path []string) *ir.AlterTable {
 	return alter
 }
 
-func columnIndex(table *ir.Table, name string) int {
-	return slices.IndexFunc(table.Columns, func(column ir.TableColumn) bool { return strings.EqualFold(column.Name, name) })
-}
-
 // alter applies an action. The analyzer has checked that a column exists, unless the action says IF EXISTS.
 func (c *converter) alter(alter *ir.AlterTable, node gs.ResolvedAlterActionNode) {
 	table := alter.After
@@ -65,7 +61,7 @@ func (c *converter) alter(alter *ir.AlterTable, node gs.ResolvedAlterActionNode)
 	case *gs.ResolvedAddConstraintAction, *gs.ResolvedDropConstraintAction, *gs.ResolvedDropPrimaryKeyAction:
 		// Keys are not enforced.
 	case interface{ Column() (string, error) }:
-		if at := columnIndex(table, must(node.Column())); at >= 0 {
+		if at := table.ColumnIndex(must(node.Column())); at >= 0 {
 			c.alterColumn(&table.Columns[at], node.(gs.ResolvedNode))
 		}
 	default:
@@ -77,13 +73,13 @@ func (c *converter) movableColumn(node gs.ResolvedNode, table *ir.Table, name st
 	if strings.EqualFold(name, table.PartitionColumn) || columnIsIn(table.ClusterBy, name) {
 		c.refuse(node, "Cannot drop or rename column %s, which partitions or clusters the table", name)
 	}
-	return columnIndex(table, name)
+	return table.ColumnIndex(name)
 }
 
 func (c *converter) addColumn(alter *ir.AlterTable, node *gs.ResolvedAddColumnAction) {
 	table, column := alter.After, c.columnDefinition(must(node.ColumnDefinition()))
 	switch {
-	case columnIndex(table, column.Name) >= 0:
+	case table.ColumnIndex(column.Name) >= 0:
 		return
 	case column.Constraints != nil && column.Constraints.NotNull:
 		c.refuse(node, "Cannot add required fields to an existing schema. (field: %s)", column.Name)

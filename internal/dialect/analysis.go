@@ -42,7 +42,7 @@ type analysis struct {
 	lifted map[int][]token // the elements that the analyzer has not seen
 
 	mentions
-	lookups lookups
+	lookups Lookups
 	pending error // why a callback failed, since only text gets through the binding
 }
 

@@ -247,7 +247,7 @@ func decodeCollation(annotations message) *ir.Constraints {
 			constraints.Children = append(constraints.Children, decodeCollation(field.bytes))
 		}
 	}
-	if !hasCollation(constraints) {
+	if !constraints.HasCollation() {
 		return nil
 	}
 	return constraints

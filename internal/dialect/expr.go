@@ -138,7 +138,7 @@ func (c *converter) call(node *gs.ResolvedFunctionCallBase, t *value.Type) ir.Ca
 	function := must(node.Function())
 	if declared := c.routineAt[address(function)]; declared != nil {
 		call.Function = c.callee(node, declared, each(call.Args, ir.Expr.ResultType))
-		if call.Function != nil && !sameShape(call.Function.Result, t) {
+		if call.Function != nil && !call.Function.Result.SameShape(t) {
 			c.unsupported(node, "a call of "+declared.routine.Name+" whose type depends on a literal argument")
 		}
 		return call
@@ -149,12 +149,6 @@ func (c *converter) call(node *gs.ResolvedFunctionCallBase, t *value.Type) ir.Ca
 		call.Collation = collations[0]
 	}
 	return call
-}
-
-// sameShape reports whether the types differ in no more than the names of fields.
-func sameShape(a, b *value.Type) bool {
-	return a.Kind == b.Kind && (a.Elem == nil || sameShape(a.Elem, b.Elem)) &&
-		slices.EqualFunc(a.Fields, b.Fields, func(x, y value.Field) bool { return sameShape(x.Type, y.Type) })
 }
 
 func (c *converter) scalarCall(node *gs.ResolvedFunctionCall, typed ir.Typed) ir.Expr {

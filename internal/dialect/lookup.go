@@ -16,58 +16,13 @@ import (
 	"github.com/bqproof/bqproof/internal/value"
 )
 
-// lookups are the Catalog's answers that an analysis relied on, misses included.
-type lookups struct {
-	tables   map[string]*ir.Table
-	routines map[string]*ir.Routine
-}
-
-func (l *lookups) addTable(name string, table *ir.Table) {
-	if l.tables == nil {
-		l.tables = map[string]*ir.Table{}
-	}
-	l.tables[name] = table
-}
-
-func (l *lookups) addRoutine(name string, routine *ir.Routine) {
-	if l.routines == nil {
-		l.routines = map[string]*ir.Routine{}
-	}
-	l.routines[name] = routine
-}
-
-func (l *lookups) addAll(other lookups) {
-	for name, table := range other.tables {
-		l.addTable(name, table)
-	}
-	for name, routine := range other.routines {
-		l.addRoutine(name, routine)
-	}
-}
-
-// holdIn reports whether the catalog still gives the same answers.
-func (l *lookups) holdIn(catalog Catalog) bool {
-	for name, table := range l.tables {
-		if catalog.Table(name) != table {
-			return false
-		}
-	}
-	for name, routine := range l.routines {
-		if catalog.Routine(name) != routine {
-			return false
-		}
-	}
-	return true
-}
-
 func (a *analysis) findTable(name string) *ir.Table {
 	if a.scope.Catalog == nil {
 		return nil
 	}
 	table, known := a.lookups.tables[name]
 	if !known {
-		table = a.scope.Catalog.Table(name)
-		a.lookups.addTable(name, table)
+		table = a.lookups.tables.add(name, a.scope.Catalog.Table(name))
 	}
 	return table
 }
@@ -78,8 +33,7 @@ func (a *analysis) findRoutine(name string) *ir.Routine {
 	}
 	routine, known := a.lookups.routines[name]
 	if !known {
-		routine = a.scope.Catalog.Routine(name)
-		a.lookups.addRoutine(name, routine)
+		routine = a.lookups.routines.add(name, a.scope.Catalog.Routine(name))
 	}
 	return routine
 }

@@ -27,7 +27,7 @@ type declaredRoutine struct {
 // instance is a body for one list of argument types. It serves for as long as its lookups hold.
 type instance struct {
 	function *ir.Function
-	lookups  lookups
+	lookups  Lookups
 }
 
 func (w *workspace) routineEntry(routine *ir.Routine) *declaredRoutine {
@@ -113,7 +113,7 @@ func (a *analysis) instantiate(declared *declaredRoutine, arguments []*value.Typ
 	}
 	key := a.instanceKey(arguments)
 	found := declared.instances[key]
-	if found == nil || !a.checked[found] && !found.lookups.holdIn(a.scope.Catalog) {
+	if found == nil || !a.checked[found] && !found.lookups.HoldIn(a.scope.Catalog) {
 		found = a.resolveBody(declared.routine, arguments)
 		declared.instances[key] = found
 		a.weight += 10 + len(declared.routine.Body)/100

@@ -106,7 +106,7 @@ func (w *workspace) declareTable(table *ir.Table) *declaredTable {
 		w.weight += len(table.Columns)
 		declared := &declaredTable{handle: must(gs.NewSimpleTable(table.Name, 0))}
 		for _, column := range table.Columns {
-			declared.collation = declared.collation || hasCollation(column.Constraints)
+			declared.collation = declared.collation || column.Constraints.HasCollation()
 			if err := declared.handle.AddColumn2(w.newTableColumn(table, column), false); err != nil {
 				fail(0, err)
 			}
@@ -116,13 +116,9 @@ func (w *workspace) declareTable(table *ir.Table) *declaredTable {
 	})
 }
 
-func hasCollation(c *ir.Constraints) bool {
-	return c != nil && (c.Collation != "" || slices.ContainsFunc(c.Children, hasCollation))
-}
-
 func (w *workspace) newTableColumn(table *ir.Table, column ir.TableColumn) gs.Googlesql_ColumnNode {
 	writable := !column.Pseudo || strings.EqualFold(column.Name, "_PARTITIONTIME")
-	if !hasCollation(column.Constraints) {
+	if !column.Constraints.HasCollation() {
 		return must(gs.NewSimpleColumn(table.Name, column.Name, w.analyzerType(column.Type), column.Pseudo, writable))
 	}
 	proto := must(gs.NewAnnotationMapProto())

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"errors"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -41,9 +40,7 @@ type analysis struct {
 	statement  ir.Statement
 	expression ir.Expr
 	err        error
-	// tables and routines are the catalog's answers, misses included, by the names that were asked.
-	tables   map[string]*ir.Table
-	routines map[string]*ir.Routine
+	lookups    dialect.Lookups
 }
 
 // scope keeps just the variables and parameters whose names occur in the text, so that no others spoil the key.
@@ -86,9 +83,9 @@ func (f *fragment) scope(s *session) (dialect.Scope, analysisKey) {
 func (s *session) analyze(f *fragment) (*analysis, error) {
 	scope, key := f.scope(s)
 	a, found := s.engine.analyses.get(key, len(f.text))
-	if !found || !a.holds(f.names) {
+	if !found || !a.lookups.HoldAlikeIn(f.names) {
 		a = &analysis{}
-		scope.Catalog = recorder{f.names, a}
+		scope.Catalog = a.lookups.Record(f.names)
 		if f.expression {
 			a.expression, a.err = dialect.AnalyzeExpression(f.text, scope, f.target)
 		} else {
@@ -115,43 +112,6 @@ func (f *fragment) explain(err error) error {
 	return unlocated(err)
 }
 
-// holds reports whether the names that were looked up still mean the same.
-func (a *analysis) holds(in names) bool {
-	for name, table := range a.tables {
-		if now := in.Table(name); now != table && !reflect.DeepEqual(now, table) {
-			return false
-		}
-	}
-	for name, routine := range a.routines {
-		if now := in.Routine(name); now != routine && !reflect.DeepEqual(now, routine) {
-			return false
-		}
-	}
-	return true
-}
-
-// recorder is a catalog that notes its answers in an analysis.
-type recorder struct {
-	names names
-	into  *analysis
-}
-
-func (r recorder) Table(name string) *ir.Table {
-	return record(&r.into.tables, name, r.names.Table(name))
-}
-
-func (r recorder) Routine(name string) *ir.Routine {
-	return record(&r.into.routines, name, r.names.Routine(name))
-}
-
-func record[T any](answers *map[string]*T, name string, answer *T) *T {
-	if *answers == nil {
-		*answers = map[string]*T{}
-	}
-	(*answers)[name] = answer
-	return answer
-}
-
 // planned is a session's plan of an analysis. At most one of its three kinds is set.
 type planned struct {
 	query      *plan.Query
@@ -171,7 +131,7 @@ type viewUse struct {
 // plan plans the query, expression or DML of an analysis. Other statements have an empty plan.
 func (s *session) plan(a *analysis, textLength int) (p *planned, err error) {
 	if p, found := s.plans.get(a, textLength); found &&
-		!slices.ContainsFunc(p.views, func(v viewUse) bool { return !v.analysis.holds(v.names) }) {
+		!slices.ContainsFunc(p.views, func(v viewUse) bool { return !v.analysis.lookups.HoldAlikeIn(v.names) }) {
 		return p, p.err
 	}
 	p, s.views = &planned{}, nil

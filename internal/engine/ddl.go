@@ -199,7 +199,7 @@ func (s *session) createRoutine(j *job, create *ir.CreateRoutine) error {
 	if old != nil && routineKind(old.Definition) != routineKind(create.Routine) {
 		return wrongKind(name, routineKind(old.Definition))
 	}
-	for used, routine := range j.routines {
+	for used, routine := range j.lookups.Routines() {
 		if routine != nil && s.functions[used] != nil {
 			return fmt.Errorf("A persistent routine cannot call the temporary function %s", used)
 		}

@@ -188,7 +188,7 @@ func (s *session) execute(j *job) error {
 	case *ir.QueryStatement:
 		j.Columns = value.ResultColumns(j.query.Columns)
 	case *ir.CreateTable:
-		j.Columns = visibleColumns(statement.Table)
+		j.Columns = statement.Table.Row().Fields
 	case *ir.CreateRoutine:
 		if j.silent = statement.Temporary; j.silent {
 			return s.createTemporaryFunction(j, statement)
@@ -237,15 +237,6 @@ func (s *session) runQuery(j *job) (err error) {
 		}
 	}
 	return plan.Export(j.Rows, j.Columns)
-}
-
-func visibleColumns(table *ir.Table) (columns []value.Field) {
-	for _, column := range table.Columns {
-		if !column.Pseudo {
-			columns = append(columns, value.Field{Name: column.Name, Type: column.Type})
-		}
-	}
-	return columns
 }
 
 // writable returns the table that a statement changes.

@@ -43,7 +43,7 @@ func addShard(united, shard *storage.Table, suffix string) {
 	columns := united.Schema.Columns
 	sources := make([]int, len(columns))
 	for i, column := range columns {
-		sources[i] = slices.IndexFunc(shard.Schema.Columns, func(c ir.TableColumn) bool { return strings.EqualFold(c.Name, column.Name) })
+		sources[i] = shard.Schema.ColumnIndex(column.Name)
 	}
 	rows := rearranged(shard.Rows, sources)
 	for i, source := range sources {

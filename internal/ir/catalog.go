@@ -1,6 +1,9 @@
 package ir
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/bqproof/bqproof/internal/mark"
 	"github.com/bqproof/bqproof/internal/value"
 )
@@ -26,6 +29,28 @@ type Table struct {
 	Options                map[string]string // SQL, by lower-case name
 }
 
+// ColumnIndex finds a column by name, ignoring case, or returns -1.
+func (t *Table) ColumnIndex(name string) int {
+	return slices.IndexFunc(t.Columns, func(column TableColumn) bool { return strings.EqualFold(column.Name, name) })
+}
+
+// Visible returns the columns without the pseudo-columns.
+func (t *Table) Visible() []TableColumn {
+	return slices.DeleteFunc(slices.Clone(t.Columns), func(column TableColumn) bool { return column.Pseudo })
+}
+
+// Row returns the STRUCT of the visible columns.
+func (t *Table) Row() *value.Type { return value.StructOf(FieldsOf(t.Visible())...) }
+
+// FieldsOf returns the columns' names and types.
+func FieldsOf(columns []TableColumn) []value.Field {
+	fields := make([]value.Field, len(columns))
+	for i, column := range columns {
+		fields[i] = value.Field{Name: column.Name, Type: column.Type}
+	}
+	return fields
+}
+
 // TableColumn is a column of a Table.
 type TableColumn struct {
 	Name        string
@@ -43,6 +68,11 @@ type Constraints struct {
 	Rounding         string // the rounding mode, if one is declared
 	Collation        string
 	Children         []*Constraints // empty, or one for an array's element or for each field of a struct
+}
+
+// HasCollation reports whether the type, or any within it, has a collation.
+func (c *Constraints) HasCollation() bool {
+	return c != nil && (c.Collation != "" || slices.ContainsFunc(c.Children, (*Constraints).HasCollation))
 }
 
 // The rounding modes of a column.

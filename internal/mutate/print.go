@@ -2,7 +2,6 @@ package mutate
 
 import (
 	"bufio"
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -60,12 +59,4 @@ func (m *Mutant) why() string {
 		return "no case reaches it"
 	}
 	return english.Plural(m.Cases, "case still passes", "cases still pass")
-}
-
-// WriteJSON writes the result as one object.
-func (r *Result) WriteJSON(w io.Writer) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(r)
 }

@@ -27,11 +27,14 @@ func Formats() map[string]Format {
 	return map[string]Format{"text": writeText, "json": writeJSON, "junit": writeJUnit, "html": writeHTML, "lcov": writeLCOV, "github": writeGitHub, "markdown": writeMarkdown}
 }
 
-func writeJSON(w io.Writer, report *Report, _ Options) error {
+func writeJSON(w io.Writer, report *Report, _ Options) error { return WriteJSON(w, report) }
+
+// WriteJSON writes a result as every command's JSON format does: indented, with users' text as it is.
+func WriteJSON(w io.Writer, result any) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(report)
+	return encoder.Encode(result)
 }
 
 // String leaves out the counts that are 0, but for the passes.

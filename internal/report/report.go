@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/bqproof/bqproof/generator/suite"
 	"github.com/bqproof/bqproof/internal/outline"
 )
 
@@ -114,8 +115,11 @@ func (v Verdict) MarshalJSON() ([]byte, error) {
 	return members.json(), nil
 }
 
+// ID tells which verdict it is.
+func (v Verdict) ID() suite.VerdictID { return suite.VerdictID{Suite: v.Suite, Name: v.Name} }
+
 // FullName is SUITE/NAME.
-func (v Verdict) FullName() string { return v.Suite + "/" + v.Name }
+func (v Verdict) FullName() string { return v.ID().String() }
 
 // Parse reads a script's report, and refuses one whose totals are not those of its verdicts.
 func Parse(text string) (*Report, error) {

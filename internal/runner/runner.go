@@ -1,6 +1,6 @@
 // Package runner submits generated scripts to a backend, and holds their reports to the manifest.
 //
-// Start at Run, or at Call for a deployed procedure. It compares no rows, and knows nothing of suites.
+// Start at Run, or at Call for a deployed procedure. It compares no rows, and reads no suite.
 package runner
 
 import (
@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/bqproof/bqproof/generator"
+	"github.com/bqproof/bqproof/generator/suite"
 	"github.com/bqproof/bqproof/internal/mark"
 	"github.com/bqproof/bqproof/internal/report"
 	"github.com/bqproof/bqproof/internal/value"
@@ -75,9 +76,9 @@ func Call(ctx context.Context, backend Backend, procedure string) (*report.Repor
 	if err != nil {
 		return nil, err
 	}
-	seen := map[[2]string]bool{}
+	seen := map[suite.VerdictID]bool{}
 	for _, verdict := range whole.Cases {
-		key := [2]string{verdict.Suite, verdict.Name}
+		key := verdict.ID()
 		if seen[key] {
 			return nil, fmt.Errorf("the report has %q twice", verdict.FullName())
 		}
@@ -117,11 +118,11 @@ func runScript(ctx context.Context, backend Backend, script generator.Script, ma
 	for i, index := range script.Due {
 		due := manifest[index]
 		if i == len(part.Cases) {
-			return nil, fmt.Errorf("the report lacks %q", fullName(due))
+			return nil, fmt.Errorf("the report lacks %q", due.ID())
 		}
 		verdict := &part.Cases[i]
-		if verdict.Suite != due.Suite || verdict.Name != due.Name {
-			return nil, fmt.Errorf("the report has %q where %q is due", verdict.FullName(), fullName(due))
+		if verdict.ID() != due.ID() {
+			return nil, fmt.Errorf("the report has %q where %q is due", verdict.FullName(), due.ID())
 		}
 		verdict.File, verdict.Line, verdict.Key = due.Pos.File, due.Pos.Line, due.Key
 		if expectation := due.Failed(verdict.Message); expectation != nil {
@@ -153,11 +154,9 @@ func merge(output *generator.Output, parts []*report.Report) (*report.Report, er
 	}
 	for index, count := range times {
 		if count != 1 {
-			return nil, fmt.Errorf("%d scripts report %q", count, fullName(output.Verdicts[index]))
+			return nil, fmt.Errorf("%d scripts report %q", count, output.Verdicts[index].ID())
 		}
 	}
 	whole.Totals = report.Count(whole.Cases)
 	return whole, nil
 }
-
-func fullName(due generator.Verdict) string { return due.Suite + "/" + due.Name }

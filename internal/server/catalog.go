@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"net/http"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -109,17 +108,9 @@ func (s *Server) listTableData(r *http.Request) (any, error) {
 	case r.URL.Query().Get("selectedFields") != "":
 		return nil, notImplemented("selectedFields")
 	}
-	var columns []value.Field
-	for _, column := range visibleColumns(table.Schema) {
-		columns = append(columns, value.Field{Name: column.Name, Type: column.Type})
-	}
 	list := &bq.TableDataList{Kind: "bigquery#tableDataList", TotalRows: int64(len(table.Rows)), ForceSendFields: []string{"TotalRows"}}
-	list.Rows, list.PageToken = formatInURL(r).page(table.Rows, columns, w)
+	list.Rows, list.PageToken = formatInURL(r).page(table.Rows, table.Schema.Row().Fields, w)
 	return list, nil
-}
-
-func visibleColumns(table *ir.Table) []ir.TableColumn {
-	return slices.DeleteFunc(slices.Clone(table.Columns), func(column ir.TableColumn) bool { return column.Pseudo })
 }
 
 func tableResource(table *storage.Table) *bq.Table {
@@ -136,7 +127,7 @@ func tableResource(table *storage.Table) *bq.Table {
 	if table.Schema.PartitionColumn != "" {
 		resource.TimePartitioning = &bq.TimePartitioning{Type: "DAY"}
 	}
-	for _, column := range visibleColumns(table.Schema) {
+	for _, column := range table.Schema.Visible() {
 		field := fieldSchema(column.Name, column.Type, column.Constraints)
 		field.DefaultValueExpression = column.Default
 		resource.Schema.Fields = append(resource.Schema.Fields, field)

@@ -4,9 +4,7 @@
 package subject
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/bqproof/bqproof/generator/suite"
 	"github.com/bqproof/bqproof/internal/dialect"
@@ -82,14 +80,12 @@ func Insert(offset int, text string) Edit { return Edit{syntax.Span{Start: offse
 
 // Edited returns the SQL with edits that do not overlap. At one offset the insertions come first, in their order.
 func (t *Text) Edited(edits ...Edit) *suite.SQL {
-	var text strings.Builder
-	done := 0
-	for _, edit := range slices.SortedStableFunc(slices.Values(edits), func(a, b Edit) int { return cmp.Or(a.Start-b.Start, a.End-b.End) }) {
-		text.WriteString(t.SQL.Text[done:edit.Start] + edit.New)
-		done = edit.End
+	patch := syntax.NewPatch(t.SQL.Text)
+	for _, edit := range edits {
+		patch.Replace(edit.Span, edit.New)
 	}
 	edited := t.SQL
-	edited.Text = text.String() + t.SQL.Text[done:]
+	edited.Text = patch.Text(syntax.Span{End: len(t.SQL.Text)})
 	return &edited
 }
 

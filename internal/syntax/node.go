@@ -1,4 +1,6 @@
 // Package syntax is a plain Go copy of the tree that Google's parser builds, for code that finds and edits SQL by position.
+//
+// Start at Node. A Patch makes the edits.
 package syntax
 
 import "iter"

@@ -160,15 +160,15 @@ func (p *planner) advance(run *report.Report) {
 	if run == nil {
 		return
 	}
-	byName := map[[2]string]report.Verdict{}
+	byName := map[suite.VerdictID]report.Verdict{}
 	for _, verdict := range run.Cases {
-		byName[[2]string{verdict.Suite, verdict.Name}] = verdict
+		byName[verdict.ID()] = verdict
 	}
 	// A verdict for which the report had no room waits for a run with fewer others.
 	var waiting []*failure
 	moved := false
 	for _, f := range p.failures {
-		switch verdict := byName[[2]string{f.Suite, f.Name}]; {
+		switch verdict := byName[f.ID()]; {
 		case !f.open:
 			continue
 		case verdict.Status == report.Pass || verdict.Status == report.Warn:

@@ -53,3 +53,9 @@ func cutSign(text string) (negative bool, rest string) {
 }
 
 func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
+
+// CutRun splits text after its leading characters from a set.
+func CutRun(text, set string) (run, rest string) {
+	rest = strings.TrimLeft(text, set)
+	return text[:len(text)-len(rest)], rest
+}

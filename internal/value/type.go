@@ -42,6 +42,12 @@ var kindNames = [...]string{
 
 func (k Kind) String() string { return kindNames[k] }
 
+// IsNumber reports whether k is INT64, FLOAT64, NUMERIC or BIGNUMERIC.
+func (k Kind) IsNumber() bool { return Int64 <= k && k <= BigNumeric }
+
+// IsTemporal reports whether k is DATE, TIME, DATETIME or TIMESTAMP.
+func (k Kind) IsTemporal() bool { return Date <= k && k <= Timestamp }
+
 // Type is a BigQuery type. It is immutable; compare types with Equal.
 type Type struct {
 	Kind   Kind
@@ -94,6 +100,12 @@ func (t *Type) Equal(other *Type) bool {
 		slices.EqualFunc(t.Fields, other.Fields, func(a, b Field) bool {
 			return strings.EqualFold(a.Name, b.Name) && a.Type.Equal(b.Type)
 		})
+}
+
+// SameShape reports whether the types differ in no more than the names of fields, which values do not hold.
+func (t *Type) SameShape(other *Type) bool {
+	return t.Kind == other.Kind && (t.Elem == nil || t.Elem.SameShape(other.Elem)) &&
+		slices.EqualFunc(t.Fields, other.Fields, func(a, b Field) bool { return a.Type.SameShape(b.Type) })
 }
 
 // FieldIndex finds a field by name, ignoring case, or returns -1.

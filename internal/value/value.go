@@ -62,6 +62,9 @@ func NewFloat64(f float64) Value { return Value{kind: Float64, n: int64(math.Flo
 // Float64 returns a FLOAT64's value.
 func (v Value) Float64() float64 { return math.Float64frombits(uint64(v.n)) }
 
+// IsNaN reports whether v, which may be of any kind, is the FLOAT64 that is not a number.
+func (v Value) IsNaN() bool { return v.kind == Float64 && math.IsNaN(v.Float64()) }
+
 // NewString returns a STRING. The text must be valid UTF-8.
 func NewString(text string) Value { return newText(String, text) }
 

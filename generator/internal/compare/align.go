@@ -51,11 +51,11 @@ func align(sql string, from, to *value.Type, path string, depth int) string {
 	}
 	cast := fmt.Sprintf("CAST(%s AS %s)", sql, to)
 	switch {
-	case from.Kind == value.String && to.Kind >= value.Date && to.Kind <= value.Timestamp:
+	case from.Kind == value.String && to.Kind.IsTemporal():
 		return cast
-	case isNumber(from) && to.Kind == value.Float64:
+	case from.Kind.IsNumber() && to.Kind == value.Float64:
 		return cast
-	case isNumber(from) && isNumber(to):
+	case from.Kind.IsNumber() && to.Kind.IsNumber():
 		return fmt.Sprintf("IF(CAST(%s AS %s) != %s, %s, %[1]s)", cast, from, sql, misfit(from, to, path))
 	}
 	return fmt.Sprintf("IF(%s IS NULL, CAST(NULL AS %s), %s)", sql, to, misfit(from, to, path))
@@ -85,8 +85,6 @@ func alignStruct(sql string, from, to *value.Type, path string, depth int) strin
 	}
 	return unlessNull(sql, "STRUCT("+strings.Join(items, ", ")+")")
 }
-
-func isNumber(t *value.Type) bool { return t.Kind >= value.Int64 && t.Kind <= value.BigNumeric }
 
 func misfit(from, to *value.Type, path string) string {
 	return Raise(fmt.Sprintf("the %s written for %s does not fit %s", from, path, to))

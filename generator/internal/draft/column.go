@@ -30,7 +30,7 @@ type column struct {
 func tableColumn(name string, shape *ir.Table) *column {
 	table := &column{name: name}
 	if shape != nil {
-		table.known, table.constraints = value.StructOf(literal.Fields(shape.Columns)...), &ir.Constraints{}
+		table.known, table.constraints = value.StructOf(ir.FieldsOf(shape.Columns)...), &ir.Constraints{}
 		for _, each := range shape.Columns {
 			if each.Default != "" {
 				each.Constraints = nil

@@ -109,22 +109,11 @@ func (w *Writer) writeNull(sql *strings.Builder, node *suite.Node, at *slot) {
 func embeddedJSON(node *suite.Node) *suite.Node {
 	if node.Kind == suite.Scalar && (strings.HasPrefix(node.Text, "[") || strings.HasPrefix(node.Text, "{")) {
 		if parsed, problems := suite.ParseJSON(node.Pos.File, node.Text); len(problems) == 0 && len(parsed) == 1 {
-			moveTo(parsed[0], node.Pos)
+			parsed[0].MoveTo(node.Pos)
 			return parsed[0]
 		}
 	}
 	return node
-}
-
-func moveTo(node *suite.Node, pos suite.Pos) {
-	node.Pos = pos
-	for _, item := range node.Items {
-		moveTo(item, pos)
-	}
-	for i := range node.Fields {
-		node.Fields[i].Pos = pos
-		moveTo(node.Fields[i].Value, pos)
-	}
 }
 
 func (w *Writer) writeArray(sql *strings.Builder, node *suite.Node, at *slot) {

@@ -45,7 +45,7 @@ const (
 
 // Rows spells a list of mappings. A pseudo-column goes under its stand-in's name.
 func (w *Writer) Rows(rows []*suite.Node, table Table) Rows {
-	fields := Fields(table.Columns)
+	fields := ir.FieldsOf(table.Columns)
 	owner := func() string { return table.Name }
 	w.match(&suite.Node{Fields: table.Header}, fields, "column", owner)
 	fallbacks := w.match(table.Defaults, fields, "column", owner)
@@ -107,15 +107,6 @@ func splitColumns(cells [][]*suite.Node, fallbacks []*suite.Node, table Table) (
 		return slices.Sorted(slices.Values(append(set, unset...))), nil
 	}
 	return set, unset
-}
-
-// Fields returns the columns' names and types.
-func Fields(columns []ir.TableColumn) []value.Field {
-	fields := make([]value.Field, len(columns))
-	for i, column := range columns {
-		fields[i] = value.Field{Name: column.Name, Type: column.Type}
-	}
-	return fields
 }
 
 // Columns returns plain columns with the fields' names and types.

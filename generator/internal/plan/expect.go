@@ -11,6 +11,7 @@ import (
 	"github.com/bqproof/bqproof/generator/internal/names"
 	"github.com/bqproof/bqproof/generator/internal/seal"
 	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/ir"
 	"github.com/bqproof/bqproof/internal/value"
 )
 
@@ -64,7 +65,7 @@ func (p *casePlanner) judge(w *seal.World, query *seal.Query, want expectation) 
 			w.Problems.Addf(want.data.Pos, "the types of %s are not known here; give the expectation a schema", want.owner)
 			return judgement{}
 		}
-		row = value.StructOf(literal.Fields(schema)...)
+		row = value.StructOf(ir.FieldsOf(schema)...)
 		actual.Convert = func(sql string) string { return asserted(sql, row) }
 	} else {
 		row, actual.Convert = addressable(query.Columns)

@@ -157,7 +157,7 @@ func (s *stepsPlanner) file(step *suite.Step) (*source.File, *source.Definition)
 		len(statements) > 1 && (!wantsRows || file.Root.Child("StatementList").Child("QueryStatement") != nil) {
 		return file, nil
 	}
-	patch := source.NewPatch(file.Text)
+	patch := syntax.NewPatch(file.Text)
 	if query := definition.Query(); definition.ListsColumns() || s.carriesOver(definition, step) {
 		patch.Insert(last.End, ";\nSELECT * FROM "+value.QuotePath(definition.Name))
 		s.waived, definition = definition, nil

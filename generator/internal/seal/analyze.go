@@ -9,7 +9,6 @@ import (
 	"github.com/bqproof/bqproof/generator/internal/source"
 	"github.com/bqproof/bqproof/generator/suite"
 	"github.com/bqproof/bqproof/internal/dialect"
-	"github.com/bqproof/bqproof/internal/ir"
 	"github.com/bqproof/bqproof/internal/sqlerr"
 	"github.com/bqproof/bqproof/internal/suggest"
 	"github.com/bqproof/bqproof/internal/syntax"
@@ -159,35 +158,9 @@ type analysisKey struct {
 
 // analysis is a result of the analyzer, which holds for as long as the names that it looked up mean the same.
 type analysis struct {
-	catalog     dialect.Catalog
-	tables      map[string]*ir.Table
-	routines    map[string]*ir.Routine
+	lookups     dialect.Lookups
 	description *dialect.Description
 	err         error
-}
-
-func (a *analysis) Table(name string) *ir.Table {
-	a.tables[name] = a.catalog.Table(name)
-	return a.tables[name]
-}
-
-func (a *analysis) Routine(name string) *ir.Routine {
-	a.routines[name] = a.catalog.Routine(name)
-	return a.routines[name]
-}
-
-func (a *analysis) holdsFor(c dialect.Catalog) bool {
-	for name, table := range a.tables {
-		if c.Table(name) != table {
-			return false
-		}
-	}
-	for name, routine := range a.routines {
-		if c.Routine(name) != routine {
-			return false
-		}
-	}
-	return true
 }
 
 // describe runs the analyzer, unless it has seen the same text with the same names.
@@ -201,19 +174,18 @@ func (w *World) describe(p *piece) (*dialect.Description, error) {
 	known := w.analyses.get(key, func() *[]*analysis { return new([]*analysis) })
 	names := catalog{w, p.arguments}
 	for _, earlier := range slices.Backward(*known) {
-		if earlier.holdsFor(names) {
+		if earlier.lookups.HoldIn(names) {
 			return earlier.description, earlier.err
 		}
 	}
 
-	fresh := &analysis{catalog: names, tables: map[string]*ir.Table{}, routines: map[string]*ir.Routine{}}
-	scope.Catalog = fresh
+	fresh := &analysis{}
+	scope.Catalog = fresh.lookups.Record(names)
 	if p.isExpression {
 		fresh.description, fresh.err = dialect.DescribeExpression(text, scope, p.target)
 	} else {
 		fresh.description, fresh.err = dialect.Describe(text, scope)
 	}
-	fresh.catalog = nil
 	*known = append(*known, fresh)
 	return fresh.description, fresh.err
 }

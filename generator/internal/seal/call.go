@@ -38,7 +38,7 @@ func (s *scriptSealer) call(node *syntax.Node) string {
 
 func (s *scriptSealer) inline(callee *routine, arguments []*syntax.Node) string {
 	file := callee.definition.File
-	inner := &scriptSealer{World: s.World, run: s.run, file: file, patch: source.NewPatch(file.Text), prefix: s.NewName("p") + "_"}
+	inner := &scriptSealer{World: s.World, run: s.run, file: file, patch: syntax.NewPatch(file.Text), prefix: s.NewName("p") + "_"}
 	var before, after strings.Builder
 	var parameterNames []string
 	for i, parameter := range callee.signature.Parameters {

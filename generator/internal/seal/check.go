@@ -40,7 +40,7 @@ func (w *World) Schema(name suite.Text) (row *value.Type, certain bool) {
 		return nil, false
 	}
 	declared := t.fixture.find(func(d *suite.Data) bool { return len(d.Schema) > 0 }).Schema != nil
-	return rowType(t.shape), !w.Real || declared || t.definition != nil
+	return t.shape.Row(), !w.Real || declared || t.definition != nil
 }
 
 // Bind makes a name mean a CTE that the caller will define, until the next step. The row's type is nil if it is not known.

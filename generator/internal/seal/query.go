@@ -105,7 +105,7 @@ func (w *World) query(p *piece) *Query {
 
 // yieldStructs makes a query with an ORDER BY give structs, so that ARRAY() can take it whole: wrapped in
 // another query it would lose its order. It reports false for any other query.
-func yieldStructs(patch *source.Patch, query *syntax.Node) bool {
+func yieldStructs(patch *syntax.Patch, query *syntax.Node) bool {
 	parts := query.Children
 	if parts[0].Kind == "WithClause" {
 		parts = parts[1:]

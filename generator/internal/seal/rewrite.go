@@ -14,13 +14,13 @@ import (
 type rewriter struct {
 	*World
 	*piece
-	patch *source.Patch
+	patch *syntax.Patch
 	ctes  *cteList
 }
 
 // rewrite returns the edits that seal a piece. Tables become CTEs of the list or, if it is nil or inline, subqueries.
-func (w *World) rewrite(p *piece, ctes *cteList) *source.Patch {
-	r := rewriter{w, p, source.NewPatch(p.file.Text), ctes}
+func (w *World) rewrite(p *piece, ctes *cteList) *syntax.Patch {
+	r := rewriter{w, p, syntax.NewPatch(p.file.Text), ctes}
 	if !p.sound() {
 		return r.patch
 	}

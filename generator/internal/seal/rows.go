@@ -149,7 +149,7 @@ func (w *World) DataQuery(sql *suite.SQL) *Query {
 // sqlChunk returns a fixture's query with the table's columns, in their order and types.
 func (w *World) sqlChunk(t *table, c chunk) string {
 	query := w.DataQuery(c.data.SQL)
-	held := literal.Fields(heldColumns(t.shape))
+	held := ir.FieldsOf(heldColumns(t.shape))
 	given := value.StructOf(query.Columns...)
 	if given.String() == value.StructOf(held...).String() && !t.shape.Columns[len(t.shape.Columns)-1].Pseudo {
 		return "SELECT * FROM (" + query.Body + ")"
@@ -204,7 +204,7 @@ func (w *World) collated(t *table, query string, pos suite.Pos) string {
 		case c == nil:
 		case c.Collation != "":
 			columns = append(columns, fmt.Sprintf("COLLATE(%s, %s) AS %[1]s", value.QuoteName(column.Name), value.QuoteString(c.Collation)))
-		case hasCollation(c) && w.step >= 0: // only a table can hold one inside a struct or array
+		case c.HasCollation() && w.step >= 0: // only a table can hold one inside a struct or array
 			w.Unstored = append(w.Unstored, suite.Text{Value: t.key, Pos: pos})
 		}
 	}
@@ -212,8 +212,4 @@ func (w *World) collated(t *table, query string, pos suite.Pos) string {
 		return query
 	}
 	return "SELECT * REPLACE (" + strings.Join(columns, ", ") + ") FROM (" + query + ")"
-}
-
-func hasCollation(c *ir.Constraints) bool {
-	return c != nil && (c.Collation != "" || slices.ContainsFunc(c.Children, hasCollation))
 }

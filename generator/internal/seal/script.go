@@ -56,7 +56,7 @@ type scriptSealer struct {
 	*run
 	around surroundings
 	file   *source.File
-	patch  *source.Patch
+	patch  *syntax.Patch
 	// prefix renames variables and labels, and is "" where they keep their names.
 	prefix string
 	// exit labels the block that RETURN leaves.
@@ -75,7 +75,7 @@ func (w *World) Script(file *source.File, observer Observer) *Script {
 		w.fail(file.PosOf(file.Err, 0), file.Err)
 		return &r.Script
 	}
-	s := &scriptSealer{World: w, run: r, around: surroundings{parameters: w.parameters}, file: file, patch: source.NewPatch(file.Text)}
+	s := &scriptSealer{World: w, run: r, around: surroundings{parameters: w.parameters}, file: file, patch: syntax.NewPatch(file.Text)}
 
 	// A query before the last unconditional one cannot give the result, unless the script may return early.
 	statements, first := file.Statements(), 0

@@ -110,9 +110,9 @@ func (s *scriptSealer) write(node *syntax.Node) string {
 }
 
 // listInsertedColumns gives a column list to each INSERT without one, which would otherwise take in the stand-ins.
-func listInsertedColumns(patch *source.Patch, statement *syntax.Node, t *table) {
+func listInsertedColumns(patch *syntax.Patch, statement *syntax.Node, t *table) {
 	var columns []string
-	for _, field := range rowType(t.shape).Fields {
+	for _, field := range t.shape.Row().Fields {
 		columns = append(columns, value.QuoteName(field.Name))
 	}
 	list := " (" + strings.Join(columns, ", ") + ") "

@@ -142,7 +142,7 @@ func (w *World) Written() (tables []Written) {
 	for _, t := range w.tableList {
 		if t.written && !t.isTemporary {
 			created := t.before == nil
-			reshaped := !created && t.shape != nil && !rowType(t.before).Equal(rowType(t.shape))
+			reshaped := !created && t.shape != nil && !t.before.Row().Equal(t.shape.Row())
 			contents := w.contents(t, w.Case.Pos, standIns(t))
 			tables = append(tables, Written{contents, created, reshaped})
 		}

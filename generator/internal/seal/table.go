@@ -12,7 +12,6 @@ import (
 	"github.com/bqproof/bqproof/generator/suite"
 	"github.com/bqproof/bqproof/internal/dialect"
 	"github.com/bqproof/bqproof/internal/ir"
-	"github.com/bqproof/bqproof/internal/value"
 )
 
 // table is what a table's name means in a case. Its rows come from the first of real, temp, view and fixture that is set.
@@ -240,7 +239,7 @@ func (t *table) withListedColumns(query string) string {
 	if !t.definition.ListsColumns() || t.shape == nil {
 		return query
 	}
-	return fmt.Sprintf("SELECT CAST(_q AS %s).* FROM (%s) AS _q", rowType(t.shape), query)
+	return fmt.Sprintf("SELECT CAST(_q AS %s).* FROM (%s) AS _q", t.shape.Row(), query)
 }
 
 // materializeView puts a view's rows in a temp table, since WITH RECURSIVE may neither be nested nor hold a WITH.
@@ -262,15 +261,4 @@ func (w *World) materialize(query string) string {
 	w.prelude = append(w.prelude, materialization+name+" AS\n"+query)
 	w.tempReads++
 	return name
-}
-
-// rowType returns the struct of a table's columns, without the pseudo-columns.
-func rowType(shape *ir.Table) *value.Type {
-	var fields []value.Field
-	for _, column := range shape.Columns {
-		if !column.Pseudo {
-			fields = append(fields, value.Field{Name: column.Name, Type: column.Type})
-		}
-	}
-	return value.StructOf(fields...)
 }

@@ -41,7 +41,7 @@ func UpToCTE(file *File, statement *syntax.Node, name string) (text string, know
 		return "", known
 	}
 
-	patch := NewPatch(file.Text)
+	patch := syntax.NewPatch(file.Text)
 	patch.Blank(syntax.Span{Start: statement.Start, End: query.Child("WithClause").Start})
 	for i, entry := range entries[:last] {
 		if !needed[i] {

@@ -71,7 +71,7 @@ func (d *Definition) Parameters() *syntax.Node { return d.Path.Parent.Child("Fun
 
 // WithoutForeignKeys returns the file with the definition's foreign keys blanked. BigQuery does not enforce them, so a case need not know their tables.
 func (d *Definition) WithoutForeignKeys() *File {
-	patch := NewPatch(d.File.Text)
+	patch := syntax.NewPatch(d.File.Text)
 	d.Node.Child("TableElementList").Walk(func(node *syntax.Node) bool {
 		if node.Kind == "ForeignKeyColumnAttribute" {
 			patch.Blank(node.Span)
@@ -80,10 +80,9 @@ func (d *Definition) WithoutForeignKeys() *File {
 		}
 		return true
 	})
-	if len(patch.edits) == 0 {
+	blanked := *d.File
+	if blanked.Text = patch.Text(syntax.Span{End: len(d.File.Text)}); blanked.Text == d.File.Text {
 		return d.File
 	}
-	blanked := *d.File
-	blanked.Text = patch.Text(syntax.Span{End: len(d.File.Text)})
 	return &blanked
 }

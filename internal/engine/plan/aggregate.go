@@ -197,9 +197,9 @@ func (h *having) Add(_ *fn.Env, args []value.Value) error {
 	last := len(args) - 1
 	key := args[last]
 	switch order := value.Compare(key, h.best); {
-	case key.IsNull() || isNaN(h.best):
+	case key.IsNull() || h.best.IsNaN():
 		return nil
-	case isNaN(key):
+	case key.IsNaN():
 		h.best, h.rows = key, nil
 		return nil
 	case order == 0:

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"errors"
-	"math"
 	"slices"
 
 	"github.com/bqproof/bqproof/internal/engine/fn"
@@ -191,7 +190,5 @@ func isUnusual(v value.Value) bool {
 	if v.Kind() == value.Struct || v.Kind() == value.Array {
 		return slices.ContainsFunc(v.Items(), isUnusual)
 	}
-	return v.IsNull() || isNaN(v)
+	return v.IsNull() || v.IsNaN()
 }
-
-func isNaN(v value.Value) bool { return v.Kind() == value.Float64 && math.IsNaN(v.Float64()) }

@@ -13,6 +13,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/folders"
 	"github.com/bqproof/bqproof/internal/importer/foreign"
 	"github.com/bqproof/bqproof/internal/importer/jinja"
 	"github.com/bqproof/bqproof/internal/value"
@@ -34,7 +35,7 @@ type repository struct {
 // Read reads the tests at or below the path, which is the root of a repository or a folder in it.
 func Read(path string) ([]*suite.Suite, error) {
 	r := &repository{
-		root: cmp.Or(foreign.Above(path, projectFile), path), routines: map[string][]*routine{}, schemas: map[string]*suite.Data{}, types: map[string]*value.Type{},
+		root: cmp.Or(folders.Above(path, projectFile), path), routines: map[string][]*routine{}, schemas: map[string]*suite.Data{}, types: map[string]*value.Type{},
 	}
 	if !foreign.Exists(r.path("sql")) {
 		return nil, fmt.Errorf("%s is not the root of a bigquery-etl repository: it has no sql folder", r.root)

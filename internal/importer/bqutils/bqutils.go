@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/folders"
 	"github.com/bqproof/bqproof/internal/importer/foreign"
 )
 
@@ -25,7 +26,7 @@ const (
 // Read reads each test_cases.js at or below the path.
 func Read(path string) ([]*suite.Suite, error) {
 	files := []string{path}
-	if foreign.IsFolder(path) {
+	if folders.IsFolder(path) {
 		var err error
 		if files, err = foreign.Find(path, func(name string) bool { return name == casesFile }); err != nil {
 			return nil, err
@@ -59,7 +60,7 @@ type definition struct {
 func newFolder(path, given string) *folder {
 	absolute, _ := filepath.Abs(path)
 	base := filepath.Base(absolute)
-	f := &folder{path: path, root: foreign.Above(path, datasetMap), definitions: map[string]definition{}}
+	f := &folder{path: path, root: folders.Above(path, datasetMap), definitions: map[string]definition{}}
 	if f.name = foreign.Within(cmp.Or(f.root, given), path); strings.HasPrefix(f.name, ".") {
 		f.name = base
 	}

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/folders"
 	"github.com/bqproof/bqproof/internal/importer/foreign"
 )
 
@@ -37,7 +38,7 @@ type action struct {
 
 // Read reads the compiled graph in a file.
 func Read(path string) ([]*suite.Suite, error) {
-	if foreign.IsFolder(path) {
+	if folders.IsFolder(path) {
 		return nil, errors.New("for dataform, PATH is a file: run `dataform compile --json > graph.json` and give graph.json")
 	}
 	r := &reader{path: path}

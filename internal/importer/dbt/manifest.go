@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/folders"
 	"github.com/bqproof/bqproof/internal/importer/foreign"
 	"github.com/bqproof/bqproof/internal/value"
 )
@@ -74,21 +75,10 @@ func (l *literal) at(pos suite.Pos) *suite.Node {
 	if l.parsed == nil && l.text != "null" {
 		if values, _ := suite.ParseJSON(pos.File, l.text); len(values) == 1 {
 			l.parsed = values[0]
-			moveTo(l.parsed, pos)
+			l.parsed.MoveTo(pos)
 		}
 	}
 	return l.parsed
-}
-
-func moveTo(node *suite.Node, pos suite.Pos) {
-	node.Pos = pos
-	for _, item := range node.Items {
-		moveTo(item, pos)
-	}
-	for i, field := range node.Fields {
-		node.Fields[i].Pos = pos
-		moveTo(field.Value, pos)
-	}
 }
 
 // table is the dotted name of a node's relation.
@@ -162,10 +152,10 @@ func sorted(nodes map[string]*node) (list []*node) {
 
 func (p *project) open(path string) (err error) {
 	folder := path
-	if !foreign.IsFolder(path) {
+	if !folders.IsFolder(path) {
 		folder = filepath.Dir(path)
 	}
-	if p.root = cmp.Or(foreign.Above(folder, projectFile), folder); foreign.Exists(filepath.Join(p.root, projectFile)) {
+	if p.root = cmp.Or(folders.Above(folder, projectFile), folder); foreign.Exists(filepath.Join(p.root, projectFile)) {
 		if p.settings, err = foreign.ReadYAML(filepath.Join(p.root, projectFile)); err != nil {
 			return err
 		}

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/folders"
 	"github.com/bqproof/bqproof/internal/importer/foreign"
 	"github.com/bqproof/bqproof/internal/importer/jinja"
 )
@@ -65,7 +66,7 @@ func ReadSeeds(path string) ([]*suite.Suite, error) {
 }
 
 func (p *seedProject) open() (err error) {
-	if !foreign.IsFolder(p.root) {
+	if !folders.IsFolder(p.root) {
 		return errors.New("for dbt-seeds, PATH is the folder of the project")
 	}
 	if file := filepath.Join(p.root, projectFile); foreign.Exists(file) {

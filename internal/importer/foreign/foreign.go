@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/folders"
 )
 
 // TimeLimit bounds the evaluation of one file of JavaScript or Jinja.
@@ -52,30 +52,15 @@ func Find(folder string, wanted func(name string) bool) (paths []string, err err
 	if !Exists(folder) {
 		return nil, nil
 	}
-	err = fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case entry.IsDir() && name != "." && strings.HasPrefix(entry.Name(), "."):
-			return fs.SkipDir
-		case !entry.IsDir() && wanted(entry.Name()):
-			paths = append(paths, filepath.Join(folder, name))
+	for path, err := range folders.Files(folder) {
+		if err != nil {
+			return paths, err
 		}
-		return nil
-	})
-	return paths, err
-}
-
-// Above returns the nearest folder, in or above this one, that holds the name, or "". It is relative if the folder is.
-func Above(folder, name string) string {
-	absolute, err := filepath.Abs(folder)
-	for err == nil && !Exists(filepath.Join(absolute, name)) {
-		if filepath.Dir(absolute) == absolute {
-			return ""
+		if wanted(filepath.Base(path)) {
+			paths = append(paths, path)
 		}
-		absolute, folder = filepath.Dir(absolute), filepath.Join(folder, "..")
 	}
-	return folder
+	return paths, nil
 }
 
 // Within returns the slashed path of a file or folder from a folder above it.
@@ -145,12 +130,6 @@ func ReadArtifact(path string, into any) error {
 		return fmt.Errorf("cannot read %s: %w", path, err)
 	}
 	return nil
-}
-
-// IsFolder reports whether the path is that of a folder.
-func IsFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // Suites gathers suites by name.

@@ -13,26 +13,15 @@ import (
 
 // Respell returns the SQL of a node, with each node in it replaced for which there is a replacement other than "".
 func Respell(text string, root *syntax.Node, replacement func(*syntax.Node) string) string {
-	type edit struct {
-		syntax.Span
-		text string
-	}
-	var edits []edit
+	patch := syntax.NewPatch(text)
 	root.Walk(func(node *syntax.Node) bool {
 		other := replacement(node)
 		if other != "" {
-			edits = append(edits, edit{node.Span, other})
+			patch.Replace(node.Span, other)
 		}
 		return other == ""
 	})
-	slices.SortFunc(edits, func(a, b edit) int { return a.Start - b.Start })
-	var sql strings.Builder
-	end := root.Start
-	for _, each := range edits {
-		sql.WriteString(text[end:each.Start] + each.text)
-		end = each.End
-	}
-	return sql.String() + text[end:root.End]
+	return patch.Text(root.Span)
 }
 
 // outermost returns the query of SQL that is one, without any brackets around it, or nil.

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/folders"
 	"github.com/bqproof/bqproof/internal/importer/foreign"
 	"github.com/bqproof/bqproof/internal/importer/jinja"
 )
@@ -26,7 +27,7 @@ func isYAML(name string) bool { return filepath.Ext(name) == ".yaml" || filepath
 
 // Read reads the project in a folder.
 func Read(path string) ([]*suite.Suite, error) {
-	if !foreign.IsFolder(filepath.Join(path, "models")) {
+	if !folders.IsFolder(filepath.Join(path, "models")) {
 		return nil, fmt.Errorf("%s is not the folder of a SQLMesh project: it has no models folder", path)
 	}
 	p := &project{root: path}

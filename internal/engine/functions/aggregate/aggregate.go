@@ -6,7 +6,6 @@ package aggregate
 
 import (
 	"errors"
-	"math"
 	"slices"
 	"strings"
 
@@ -124,8 +123,8 @@ func bindExtreme(direction, keyIndex int) binder {
 func (e *extreme) Add(_ *fn.Env, args []value.Value) error {
 	key := e.collate.Apply(args[e.keyIndex])
 	switch {
-	case key.IsNull() || isNaN(e.key):
-	case isNaN(key):
+	case key.IsNull() || e.key.IsNaN():
+	case key.IsNaN():
 		// NaN is both the least and the greatest. It equals no row's key, so MIN_BY and MAX_BY find no row.
 		e.key, e.result = key, value.Value{}
 		if e.keyIndex == 0 {
@@ -141,8 +140,6 @@ func (e *extreme) Add(_ *fn.Env, args []value.Value) error {
 }
 
 func (e *extreme) Result(*fn.Env) (value.Value, error) { return e.result, nil }
-
-func isNaN(v value.Value) bool { return v.Kind() == value.Float64 && math.IsNaN(v.Float64()) }
 
 type arrayAgg struct {
 	flatten  bool

@@ -171,7 +171,7 @@ func (t *top) Add(env *fn.Env, args []value.Value) (err error) {
 	switch {
 	case weight.IsNull():
 		return nil
-	case isNaN(weight) || isNegative(weight):
+	case weight.IsNaN() || isNegative(weight):
 		return errors.New("APPROX_TOP_SUM does not support negative or NaN weights")
 	}
 	return t.sums[index].Add(env, []value.Value{weight})

@@ -47,13 +47,9 @@ func Cast(from, to *value.Type) (fn.Body, error) {
 	}, nil
 }
 
-func isNumber(kind value.Kind) bool { return value.Int64 <= kind && kind <= value.BigNumeric }
-
-func isTemporal(kind value.Kind) bool { return value.Date <= kind && kind <= value.Timestamp }
-
 func conversionOf(from, to *value.Type) (conversion, error) {
 	switch {
-	case sameShape(from, to):
+	case from.SameShape(to):
 		return func(v value.Value, _ *time.Location) (value.Value, error) { return v, nil }, nil
 	case from.Kind == value.Struct && to.Kind == value.Struct && len(from.Fields) == len(to.Fields),
 		from.Kind == value.Array && to.Kind == value.Array:
@@ -64,7 +60,7 @@ func conversionOf(from, to *value.Type) (conversion, error) {
 		return func(v value.Value, zone *time.Location) (value.Value, error) {
 			return value.NewString(value.Text(v, zone)), nil
 		}, nil
-	case isTemporal(from.Kind) && isTemporal(to.Kind):
+	case from.Kind.IsTemporal() && to.Kind.IsTemporal():
 		return func(v value.Value, zone *time.Location) (value.Value, error) {
 			return temporal.Convert(v, to.Kind, zone)
 		}, nil
@@ -72,15 +68,6 @@ func conversionOf(from, to *value.Type) (conversion, error) {
 		return func(v value.Value, _ *time.Location) (value.Value, error) { return castNumber(v, to.Kind) }, nil
 	}
 	return nil, sqlerr.Unsupportedf("CAST from %s to %s", from, to)
-}
-
-// sameShape reports whether the types differ in no more than field names, which values do not hold.
-func sameShape(a, b *value.Type) bool {
-	same := a.Kind == b.Kind && len(a.Fields) == len(b.Fields) && (a.Elem == nil || sameShape(a.Elem, b.Elem))
-	for i, field := range a.Fields {
-		same = same && sameShape(field.Type, b.Fields[i].Type)
-	}
-	return same
 }
 
 // itemType returns the type of an array's elements, or of a struct's i-th field.
@@ -132,14 +119,14 @@ func castWithFormat(v value.Value, to value.Kind, format string, zone *time.Loca
 	var text string
 	var err error
 	switch from := v.Kind(); {
-	case from == value.String && isTemporal(to):
+	case from == value.String && to.IsTemporal():
 		return temporal.ParseByModel(v.Str(), format, to, zone, now)
 	case from == value.String && to == value.Bytes:
 		text, err = decodeBytes(v.Str(), format)
 		return value.NewBytes(text), err
-	case to == value.String && isTemporal(from):
+	case to == value.String && from.IsTemporal():
 		text, err = temporal.FormatByModel(v, format, zone)
-	case to == value.String && isNumber(from):
+	case to == value.String && from.IsNumber():
 		text, err = formatNumber(v, format)
 	case to == value.String && from == value.Bytes:
 		text, err = encodeBytes(v.Str(), format)

@@ -1,7 +1,6 @@
 package operators
 
 import (
-	"math"
 	"slices"
 
 	"github.com/bqproof/bqproof/internal/collation"
@@ -18,15 +17,13 @@ const (
 	greater
 )
 
-func isNaN(v value.Value) bool { return v.Kind() == value.Float64 && math.IsNaN(v.Float64()) }
-
 func (r relation) holds(a, b value.Value) bool {
-	return r&(1<<(value.Compare(a, b)+1)) != 0 && !isNaN(a) && !isNaN(b)
+	return r&(1<<(value.Compare(a, b)+1)) != 0 && !a.IsNaN() && !b.IsNaN()
 }
 
 // isCounted reports whether Int64 gives a value of the type its identity and its order.
 func isCounted(t *value.Type) bool {
-	return t.Kind == value.Int64 || t.Kind == value.Bool || value.Date <= t.Kind && t.Kind <= value.Timestamp
+	return t.Kind == value.Int64 || t.Kind == value.Bool || t.Kind.IsTemporal()
 }
 
 func ordering(wanted relation) func(fn.Call) (fn.Body, error) {
@@ -129,7 +126,7 @@ func inSorted(constants []value.Value) fn.Body {
 	sorted := slices.SortedFunc(slices.Values(constants), value.Compare)
 	return func(_ *fn.Env, args []value.Value) (value.Value, error) {
 		_, found := slices.BinarySearchFunc(sorted, args[0], value.Compare)
-		found = found && !isNaN(args[0])
+		found = found && !args[0].IsNaN()
 		if args[0].IsNull() || !found && sorted[0].IsNull() {
 			return value.Value{}, nil
 		}
@@ -144,7 +141,7 @@ func extreme(better relation) func(fn.Call) (fn.Body, error) {
 		return func(_ *fn.Env, args []value.Value) (value.Value, error) {
 			best := args[0]
 			for _, arg := range args[1:] {
-				if isNaN(arg) || better.holds(collate.Apply(arg), collate.Apply(best)) {
+				if arg.IsNaN() || better.holds(collate.Apply(arg), collate.Apply(best)) {
 					best = arg
 				}
 			}

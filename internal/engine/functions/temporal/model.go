@@ -93,7 +93,7 @@ func nextToken(model string) (token, int, error) {
 	case model[0] == '"':
 		return quotedToken(model)
 	case model[0] == ' ':
-		spaces, _ := cutRun(model, " ")
+		spaces, _ := value.CutRun(model, " ")
 		return token{text: spaces, category: spaceCategory}, len(spaces), nil
 	case strings.IndexByte("-./,';:", model[0]) >= 0:
 		return token{text: model[:1], category: literalCategory}, 1, nil

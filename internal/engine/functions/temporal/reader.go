@@ -36,7 +36,7 @@ func (r *reader) choose(first, second string) bool {
 }
 
 func (r *reader) digits(least, most int) string {
-	run, _ := cutRun(r.rest[:min(most, len(r.rest))], digits)
+	run, _ := value.CutRun(r.rest[:min(most, len(r.rest))], digits)
 	r.rest = r.rest[len(run):]
 	r.require(len(run) >= least)
 	return run

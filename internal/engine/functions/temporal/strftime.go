@@ -26,23 +26,18 @@ const (
 	maxElementWidth = 1024
 )
 
-func cutRun(text, characters string) (run, rest string) {
-	rest = strings.TrimLeft(text, characters)
-	return text[:len(text)-len(rest)], rest
-}
-
 // nextElement reads the element whose % opens the format.
 func nextElement(format string) (e element, rest string) {
 	if len(format) > 1 && format[1] >= 'A' && !strings.Contains("EO^_", format[1:2]) { // The usual case, a bare letter.
 		return element{text: format[:2], letter: format[1]}, format[2:]
 	}
-	e.flags, rest = cutRun(format[1:], "_-0^#")
-	width, rest := cutRun(rest, digits)
+	e.flags, rest = value.CutRun(format[1:], "_-0^#")
+	width, rest := value.CutRun(rest, digits)
 	if width != "" {
 		e.width, _ = strconv.Atoi(width) // Too large a number reads as the largest.
 	}
 	if rest, e.extended = strings.CutPrefix(rest, "E"); e.extended {
-		e.precision, rest = cutRun(rest, digits+"*")
+		e.precision, rest = value.CutRun(rest, digits+"*")
 	} else {
 		rest = strings.TrimPrefix(rest, "O")
 	}

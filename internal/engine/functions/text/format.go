@@ -61,7 +61,7 @@ func parseFormat(pattern string) ([]directive, error) {
 			directives = append(directives, directive{before: d.before + "%"})
 			continue
 		}
-		d.flags, rest = cutAny(rest, "-+ #'0")
+		d.flags, rest = value.CutRun(rest, "-+ #'0")
 		d.width, rest = cutSize(rest, absent)
 		d.precision = absent
 		if rest, found = strings.CutPrefix(rest, "."); found {
@@ -79,17 +79,11 @@ func parseFormat(pattern string) ([]directive, error) {
 	return directives, nil
 }
 
-// cutAny splits text after its leading characters from set.
-func cutAny(text, set string) (run, rest string) {
-	rest = strings.TrimLeft(text, set)
-	return text[:len(text)-len(rest)], rest
-}
-
 func cutSize(text string, otherwise int64) (size int64, rest string) {
 	if rest, found := strings.CutPrefix(text, "*"); found {
 		return fromArgument, rest
 	}
-	digits, rest := cutAny(text, "0123456789")
+	digits, rest := value.CutRun(text, "0123456789")
 	if digits == "" {
 		return otherwise, rest
 	}

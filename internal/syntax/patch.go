@@ -1,11 +1,9 @@
-package source
+package syntax
 
 import (
 	"cmp"
 	"slices"
 	"strings"
-
-	"github.com/bqproof/bqproof/internal/syntax"
 )
 
 // Patch is a set of edits to a text. An edit that lies inside a replaced span has no effect.
@@ -15,7 +13,7 @@ type Patch struct {
 }
 
 type edit struct {
-	syntax.Span
+	Span
 	text string
 }
 
@@ -26,18 +24,18 @@ func NewPatch(text string) *Patch { return &Patch{text: text} }
 func (p *Patch) Clone() *Patch { return &Patch{p.text, slices.Clone(p.edits)} }
 
 // Replace puts text in place of a span.
-func (p *Patch) Replace(span syntax.Span, text string) { p.edits = append(p.edits, edit{span, text}) }
+func (p *Patch) Replace(span Span, text string) { p.edits = append(p.edits, edit{span, text}) }
 
 // Blank puts spaces in place of a span, so that the rest keeps its offsets.
-func (p *Patch) Blank(span syntax.Span) { p.Replace(span, strings.Repeat(" ", span.End-span.Start)) }
+func (p *Patch) Blank(span Span) { p.Replace(span, strings.Repeat(" ", span.End-span.Start)) }
 
 // Insert puts text at an offset, after what was inserted there before.
 func (p *Patch) Insert(offset int, text string) {
-	p.Replace(syntax.Span{Start: offset, End: offset}, text)
+	p.Replace(Span{Start: offset, End: offset}, text)
 }
 
 // Text returns a span with the edits inside it made.
-func (p *Patch) Text(span syntax.Span) string {
+func (p *Patch) Text(span Span) string {
 	var inside []edit
 	for _, e := range p.edits {
 		if span.Start <= e.Start && e.End <= span.End {
@@ -62,7 +60,7 @@ func (p *Patch) Text(span syntax.Span) string {
 }
 
 // Overwrite is Replace for text that was made from the span with its edits, which it drops.
-func (p *Patch) Overwrite(span syntax.Span, text string) {
+func (p *Patch) Overwrite(span Span, text string) {
 	p.edits = slices.DeleteFunc(p.edits, func(e edit) bool { return span.Start <= e.Start && e.End <= span.End && e.End > span.Start })
 	p.Replace(span, text)
 }
