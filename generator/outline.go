@@ -104,7 +104,7 @@ func (o *outliner) script(file *source.File, root *syntax.Node) {
 		case node.Kind == "QueryStatement":
 			o.result = o.reads(node)
 		case node.Kind == "CallStatement":
-			o.result = []int{o.routine(source.Name(node.Children[0]))}
+			o.result = []int{o.routine(node.Children[0].Name())}
 		case node.Kind == "Query" || node.Kind == "FunctionCall":
 			o.loose = append(o.loose, o.reads(node)...)
 		default:

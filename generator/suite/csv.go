@@ -20,7 +20,7 @@ const maxTitleLines = 5
 // file of one column those between the header and the last row are rows holding NULL.
 func ParseCSV(path, text string, usual rune) (*Data, Problems) {
 	layout := findLayout(text, usual)
-	table := csvTable{data: &Data{Pos: fileStart(path), File: path, Rows: &Node{Kind: List, Pos: fileStart(path)}}}
+	table := csvTable{data: &Data{Pos: FileStart(path), File: path, Rows: &Node{Kind: List, Pos: FileStart(path)}}}
 	for record := range layout.records(path, text) {
 		switch {
 		case record.line() < layout.headerLine:
@@ -38,7 +38,7 @@ func ParseCSV(path, text string, usual rune) (*Data, Problems) {
 		}
 	}
 	if table.header == nil {
-		table.problems.Addf(fileStart(path), "the file is empty; it needs at least a header line")
+		table.problems.Addf(FileStart(path), "the file is empty; it needs at least a header line")
 	}
 	table.refuseLeftovers()
 	return table.data, table.problems

@@ -31,9 +31,9 @@ func (d *decoder) rowsFile(path string, from Pos) *Data {
 			var values []*Node
 			values, problems = ParseJSON(path, text)
 			if len(values) == 0 && problems == nil {
-				problems.Addf(fileStart(path), "the file is empty; write [] for no rows")
+				problems.Addf(FileStart(path), "the file is empty; write [] for no rows")
 			}
-			rows := &Node{Kind: List, Pos: fileStart(path), Items: values}
+			rows := &Node{Kind: List, Pos: FileStart(path), Items: values}
 			if len(values) == 1 && values[0].Kind == List {
 				rows = values[0]
 			}

@@ -191,7 +191,7 @@ func (d *decoder) sqlOf(from source, vars []Field) *SQL {
 	if !ok {
 		return nil
 	}
-	sql := SQL{Text: text, Pos: fileStart(from.path)}
+	sql := SQL{Text: text, Pos: FileStart(from.path)}
 	if d.cache.sql == nil {
 		d.cache.sql = map[SQL]*SQL{}
 	}

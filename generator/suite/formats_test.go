@@ -18,7 +18,7 @@ func readAs(t *testing.T, name, content string) string {
 	if err := os.WriteFile(name, []byte(content), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	data, problems := ReadRows(name, fileStart(name))
+	data, problems := ReadRows(name, FileStart(name))
 	if problems != nil {
 		return problems.Err().Error()
 	}

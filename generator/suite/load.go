@@ -35,7 +35,7 @@ func ParseVar(assignment string) (Field, error) {
 	whole := problems == nil && (value.Kind == Scalar && (value.Quoted || value.Text == text) ||
 		value.Kind == Null && (text == "~" || strings.EqualFold(text, "null")))
 	if !whole {
-		value = &Node{Kind: Scalar, Pos: fileStart("--var"), Text: text, Quoted: true}
+		value = &Node{Kind: Scalar, Pos: FileStart("--var"), Text: text, Quoted: true}
 	}
 	return Field{name, value.Pos, value}, nil
 }
@@ -50,7 +50,7 @@ func Load(paths []string, options Options) ([]*Suite, error) {
 	var suites []*Suite
 	for _, path := range files {
 		d := &decoder{cache: cache}
-		if text, ok := d.read(path, fileStart(path)); ok {
+		if text, ok := d.read(path, FileStart(path)); ok {
 			if suite := d.suite(path, text, options); suite != nil {
 				suites = append(suites, suite)
 			}
@@ -92,7 +92,7 @@ func Find(paths []string) ([]string, Problems) {
 		}
 		for path, err := range folders.Files(root) {
 			if err != nil {
-				problems = append(problems, unreadable(path, fileStart(path), err)...)
+				problems = append(problems, unreadable(path, FileStart(path), err)...)
 			} else if isSuiteFile(path) {
 				add(path)
 			}

@@ -15,6 +15,9 @@ type Pos struct {
 
 func (p Pos) String() string { return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column) }
 
+// FileStart returns the first place in a file.
+func FileStart(path string) Pos { return Pos{path, 1, 1} }
+
 // Text is a string and where it was written.
 type Text struct {
 	Value string
@@ -76,12 +79,12 @@ type cursor struct {
 	pos    Pos
 }
 
-func newCursor(path, text string) *cursor { return &cursor{text: text, pos: fileStart(path)} }
+func newCursor(path, text string) *cursor { return &cursor{text: text, pos: FileStart(path)} }
 
 func (c *cursor) at(offset int) Pos {
 	offset = min(offset, len(c.text))
 	if offset < c.offset {
-		c.offset, c.pos = 0, fileStart(c.pos.File)
+		c.offset, c.pos = 0, FileStart(c.pos.File)
 	}
 	passed := c.text[c.offset:offset]
 	if last := strings.LastIndexByte(passed, '\n'); last >= 0 {

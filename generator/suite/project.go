@@ -141,11 +141,11 @@ func (d *decoder) projectOf(suitePath string, options Options) settings {
 	path := FindProject(filepath.Dir(suitePath))
 	if path == "" {
 		if options.Env != "" {
-			d.addf(fileStart(suitePath), "no environment %q: there is no %s in this folder or above", options.Env, ProjectFile)
+			d.addf(FileStart(suitePath), "no environment %q: there is no %s in this folder or above", options.Env, ProjectFile)
 		}
 		return settings{vars: options.Vars}
 	}
-	return *d.cache.projects.get(d, path, fileStart(path), func(d *decoder) *settings {
+	return *d.cache.projects.get(d, path, FileStart(path), func(d *decoder) *settings {
 		project := d.project(path, options)
 		return &project
 	})
@@ -163,7 +163,7 @@ func LoadPlace(folder string, options Options) (*Suite, error) {
 // place begins the suite at path.
 func (s settings) place(path string) *Suite {
 	return &Suite{
-		Pos: fileStart(path), Project: s.project, Dataset: s.dataset, Location: s.location,
+		Pos: FileStart(path), Project: s.project, Dataset: s.dataset, Location: s.location,
 		MaxBytesBilled: cmp.Or(s.maxBytesBilled, DefaultMaxBytesBilled),
 	}
 }
@@ -178,7 +178,7 @@ func FindProject(folder string) string {
 
 func (d *decoder) project(path string, options Options) settings {
 	project := settings{vars: options.Vars}
-	text, ok := d.read(path, fileStart(path))
+	text, ok := d.read(path, FileStart(path))
 	if !ok {
 		return project
 	}

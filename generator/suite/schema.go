@@ -64,7 +64,7 @@ func (d *decoder) schemaFile(path string, from Pos) *Data {
 		} else if values, found := ParseJSON(path, text); found == nil && len(values) == 1 {
 			root = values[0]
 		} else if problems = found; found == nil {
-			problems.Addf(fileStart(path), "a schema file holds one JSON value")
+			problems.Addf(FileStart(path), "a schema file holds one JSON value")
 		}
 		if d.lose(problems) {
 			return nil
@@ -181,7 +181,7 @@ func (d *decoder) schemaFiles(node *Node) []Table {
 				}
 			} else if data := d.schemaFile(path, pattern.Pos); data != nil {
 				paths[name] = path
-				tables = append(tables, Table{name, fileStart(path), data})
+				tables = append(tables, Table{name, FileStart(path), data})
 			}
 		}
 	}

@@ -44,7 +44,7 @@ type rendering struct {
 }
 
 func (r *rendering) execute(path, text string, value any) (string, error) {
-	parsed := r.cache.templates.get(r.decoder, path, fileStart(path), func(d *decoder) *template.Template {
+	parsed := r.cache.templates.get(r.decoder, path, FileStart(path), func(d *decoder) *template.Template {
 		parsed, err := template.New(path).Option("missingkey=error").Funcs(r.cache.meter.Functions()).Funcs(r.functions(path)).Parse(text)
 		if err != nil {
 			d.lose(templateProblem(path, err, nil))
@@ -65,7 +65,7 @@ func (r *rendering) execute(path, text string, value any) (string, error) {
 func (r *rendering) functions(path string) template.FuncMap {
 	return template.FuncMap{
 		"include": func(name string, value any) (string, error) {
-			return r.include(resolve(Text{filepath.FromSlash(name), fileStart(path)}), value)
+			return r.include(resolve(Text{filepath.FromSlash(name), FileStart(path)}), value)
 		},
 	}
 }
@@ -79,7 +79,7 @@ func (r *rendering) include(path string, value any) (string, error) {
 		return "", err
 	}
 	reader := decoder{cache: r.cache}
-	text, ok := reader.read(path, fileStart(path))
+	text, ok := reader.read(path, FileStart(path))
 	r.files = append(r.files, path)
 	if !ok {
 		return "", errors.New(reader.problems[0].Message)
@@ -95,7 +95,7 @@ func (r *rendering) include(path string, value any) (string, error) {
 
 // templateProblem places the innermost cause of an error of text/template, which gives positions only as text.
 func templateProblem(path string, err error, vars []Field) Problems {
-	pos, message := fileStart(path), err.Error()
+	pos, message := FileStart(path), err.Error()
 	places := regexp.MustCompile(`template: (.+?):(\d+):(?:(\d+):)? (?:executing ".*?" at <.*?>: )?`).FindAllStringSubmatchIndex(message, -1)
 	if len(places) > 0 {
 		last := places[len(places)-1]

@@ -24,8 +24,6 @@ const (
 	maxFileProblems = 20
 )
 
-func fileStart(path string) Pos { return Pos{path, 1, 1} }
-
 // ReadText reads a file and decodes it as DecodeText does. A file that cannot be opened is reported at from, the place that names it.
 func ReadText(path string, from Pos) (string, Problems) {
 	file, err := os.Open(path)
@@ -40,10 +38,10 @@ func ReadText(path string, from Pos) (string, Problems) {
 func DecodeText(path string, input io.Reader) (string, Problems) {
 	data, err := io.ReadAll(io.LimitReader(input, MaxFileBytes+1))
 	if err != nil {
-		return "", unreadable(path, fileStart(path), err)
+		return "", unreadable(path, FileStart(path), err)
 	}
 	if len(data) > MaxFileBytes {
-		return "", problemf(fileStart(path), "the file is larger than the limit of %d MiB", MaxFileBytes>>20)
+		return "", problemf(FileStart(path), "the file is larger than the limit of %d MiB", MaxFileBytes>>20)
 	}
 	decoded, _, err := transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), data)
 	text := strings.ReplaceAll(string(decoded), "\r\n", "\n")

@@ -24,7 +24,7 @@ const (
 func ParseYAML(path, text string) (*Node, Problems) {
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	converter := yamlConverter{path: path, lines: strings.Split(text, "\n"), anchors: map[*yaml.Node]anchored{}}
-	root := &Node{Pos: fileStart(path)}
+	root := &Node{Pos: FileStart(path)}
 	for {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
@@ -45,7 +45,7 @@ func ParseYAML(path, text string) (*Node, Problems) {
 }
 
 func yamlSyntaxProblem(path, text string, err error) Problems {
-	pos, message := fileStart(path), strings.TrimPrefix(err.Error(), "yaml: ")
+	pos, message := FileStart(path), strings.TrimPrefix(err.Error(), "yaml: ")
 	if match := regexp.MustCompile(`^line (\d+): (.*)`).FindStringSubmatch(message); match != nil {
 		pos.Line, _ = strconv.Atoi(match[1])
 		message = match[2]

@@ -48,7 +48,7 @@ func (f *queryFlags) run(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 || args[0] == "-" {
 		sql, problems = suite.DecodeText("stdin", cmd.InOrStdin())
 	} else {
-		sql, problems = suite.ReadText(args[0], suite.Pos{File: args[0], Line: 1, Column: 1})
+		sql, problems = suite.ReadText(args[0], suite.FileStart(args[0]))
 	}
 	if problems != nil {
 		return problems

@@ -106,7 +106,7 @@ func (m *marker) visit(n *syntax.Node) {
 	}
 }
 
-func nameOf(n *syntax.Node) string { return strings.Join(n.Child("PathExpression").Path(), ".") }
+func nameOf(n *syntax.Node) string { return n.Child("PathExpression").Name() }
 
 func (m *marker) query(n *syntax.Node) {
 	holder, label := n.Parent, strings.ToUpper(m.firstWord(n))

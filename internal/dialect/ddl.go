@@ -20,9 +20,9 @@ func (a *analysis) prepareDDL() ir.Statement {
 	if !isAlter && (!a.first.is("CREATE") || !a.pseudoColumn) {
 		return nil
 	}
-	statement := parse(a.text).Child("StatementList").Children[0]
+	statement := parse(a.text).Statements()[0]
 	if isAlter && strings.Contains(statement.Detail, "is_if_exists") && statement.Kind != "AlterSchemaStatement" &&
-		a.findTable(strings.Join(statement.Child("PathExpression").Path(), ".")) == nil {
+		a.findTable(statement.Child("PathExpression").Name()) == nil {
 		return &ir.AlterTable{}
 	}
 	// The binding has no way to show a CREATE TABLE its pseudo-columns.

@@ -48,7 +48,7 @@ type lookupError struct {
 func (e *lookupError) Error() string { return e.err.Error() }
 
 func (e *lookupError) isAt(path *syntax.Node) bool {
-	if name := strings.Join(path.Path(), "."); name != e.name && !strings.EqualFold(name, "safe."+e.name) {
+	if name := path.Name(); name != e.name && !strings.EqualFold(name, "safe."+e.name) {
 		return false
 	}
 	parent := path.Parent

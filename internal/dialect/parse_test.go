@@ -43,7 +43,7 @@ func TestParseScripting(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if statements := root.Child("StatementList").Children; len(statements) != 7 {
+	if statements := root.Statements(); len(statements) != 7 {
 		t.Errorf("got %d statements, want 7", len(statements))
 	}
 }

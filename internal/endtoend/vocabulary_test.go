@@ -22,7 +22,7 @@ func vocabulary(t *testing.T, sql string, into map[string]bool) {
 		into[string(node.Kind)] = true
 		switch text := node.In(sql); {
 		case node.Kind == "FunctionCall" || node.Kind == "TVF":
-			if name := strings.Join(node.Children[0].Path(), "."); !strings.HasPrefix(name, "bqproof_") {
+			if name := node.Children[0].Name(); !strings.HasPrefix(name, "bqproof_") {
 				into[strings.ToUpper(name)+"()"] = true
 			}
 		case node.Kind == "StringLiteral" && strings.HasPrefix(text, `"""`):

@@ -36,7 +36,7 @@ func (e *Engine) procedureBody(procedure *ir.Routine) (*script.Script, error) {
 }
 
 func (s *session) call(call *script.Call) error {
-	name := strings.Join(call.Procedure.Path(), ".")
+	name := call.Procedure.Name()
 	stored, err := s.names().routine(name)
 	if errors.Is(err, storage.ErrNotFound) || err == nil && stored.Definition.Kind != ir.Procedure {
 		return errorAt(call.Procedure, "Procedure is not found: %s", name)
@@ -78,7 +78,7 @@ type passing struct{ parameters, outputs, receivers []*variable }
 func (s *session) pass(call *script.Call, parameters []ir.Parameter) (passed passing, err error) {
 	if len(call.Arguments) != len(parameters) {
 		return passed, errorAt(call.Procedure, "Procedure %s expects %d argument(s), but %d were given",
-			strings.Join(call.Procedure.Path(), "."), len(parameters), len(call.Arguments))
+			call.Procedure.Name(), len(parameters), len(call.Arguments))
 	}
 	for i, argument := range call.Arguments {
 		if argument.Name != "" {

@@ -82,7 +82,7 @@ func (s stocked) Submit(ctx context.Context, sql string) (runner.Reply, error) {
 	if err != nil {
 		return runner.Reply{}, err
 	}
-	statements := root.Child("StatementList").Children
+	statements := root.Statements()
 	at := statements[slices.IndexFunc(statements, func(node *syntax.Node) bool { return node.Kind != "VariableDeclaration" })].Start
 	return s.Local.Submit(ctx, sql[:at]+s.tables+sql[at:])
 }

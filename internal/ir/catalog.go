@@ -125,6 +125,9 @@ const (
 	InOut
 )
 
+// String is the keyword of the mode.
+func (m ParameterMode) String() string { return [...]string{In: "IN", Out: "OUT", InOut: "INOUT"}[m] }
+
 // Function is a routine resolved for the argument types of a call. Calls with the same types may share one,
 // so that it is planned once. Its column IDs are its own. A JavaScript function has no body here.
 type Function struct {

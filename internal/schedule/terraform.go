@@ -77,8 +77,7 @@ func (t *terraform) object(kind, name, id string, lines ...string) {
 func (t *terraform) procedure(routine *ir.Routine) {
 	lines := []string{`routine_type = "PROCEDURE"`, `language = "SQL"`}
 	for _, parameter := range routine.Parameters {
-		mode := [...]string{ir.In: "IN", ir.Out: "OUT", ir.InOut: "INOUT"}[parameter.Mode]
-		lines = append(lines, block("arguments", optional("name", parameter.Name), optional("mode", mode), "data_type = jsonencode("+dataType(parameter.Type)+")"))
+		lines = append(lines, block("arguments", optional("name", parameter.Name), optional("mode", parameter.Mode.String()), "data_type = jsonencode("+dataType(parameter.Type)+")"))
 	}
 	t.object("google_bigquery_routine", routine.Name, "routine_id", append(lines, "definition_body = "+heredoc(routine.Body))...)
 }

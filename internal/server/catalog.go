@@ -182,7 +182,7 @@ func routineResource(routine *storage.Routine) *bq.Routine {
 			argument.ArgumentKind = "ANY_TYPE"
 		}
 		if definition.Kind == ir.Procedure {
-			argument.Mode = [...]string{ir.In: "IN", ir.Out: "OUT", ir.InOut: "INOUT"}[each.Mode]
+			argument.Mode = each.Mode.String()
 		}
 		resource.Arguments = append(resource.Arguments, argument)
 	}

@@ -79,7 +79,7 @@ func (f timestampFormat) appendCell(dst []byte, v value.Value, t *value.Type) []
 	case t.Kind == value.Struct:
 		return append(f.appendCells(append(dst, `{"f":`...), v.Items(), func(i int) *value.Type { return t.Fields[i].Type }), '}')
 	}
-	return value.AppendJSON(dst, value.NewString(f.text(v)), value.StringType)
+	return value.AppendJSONString(dst, f.text(v))
 }
 
 func (f timestampFormat) appendCells(dst []byte, items []value.Value, typeAt func(int) *value.Type) []byte {

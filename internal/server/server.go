@@ -17,7 +17,6 @@ import (
 	"sync"
 
 	"github.com/bqproof/bqproof/internal/engine"
-	"github.com/bqproof/bqproof/internal/engine/storage"
 	"github.com/bqproof/bqproof/internal/sqlerr"
 )
 
@@ -126,99 +125,4 @@ func readJSON(r *http.Request, targets ...any) error {
 		return invalid("Invalid JSON payload received. %v", err)
 	}
 	return nil
-}
-
-// An apiError is never given a status of 500 or more, which clients would retry until their deadline.
-type apiError struct {
-	status          int
-	reason, message string
-}
-
-func (e *apiError) Error() string { return e.message }
-
-func invalid(format string, args ...any) *apiError {
-	return &apiError{http.StatusBadRequest, "invalid", fmt.Sprintf(format, args...)}
-}
-
-func notImplemented(what string) *apiError {
-	return &apiError{http.StatusBadRequest, "notImplemented", sqlerr.UnsupportedPrefix + what}
-}
-
-func asAPIError(err error) *apiError {
-	if known, ok := errors.AsType[*apiError](err); ok {
-		return known
-	}
-	failure := invalid("%v", err)
-	if fromSQL, ok := errors.AsType[*engine.Error](err); ok {
-		failure.reason = fromSQL.Reason
-	} else if errors.Is(err, storage.ErrNotFound) {
-		failure.reason = engine.NotFound
-	} else if errors.Is(err, storage.ErrExists) {
-		failure.reason = engine.Duplicate
-	} else if errors.Is(err, context.DeadlineExceeded) {
-		failure.reason, failure.message = "stopped", "Job execution was cancelled: Job timed out"
-	} else if errors.Is(err, context.Canceled) {
-		failure.reason, failure.message = "stopped", "Job execution was cancelled: User requested cancellation"
-	}
-	switch failure.reason {
-	case engine.NotFound:
-		failure.status = http.StatusNotFound
-	case engine.Duplicate:
-		failure.status = http.StatusConflict
-	}
-	return failure
-}
-
-func writeError(w http.ResponseWriter, failure *apiError) {
-	writeJSON(w, failure.status, map[string]any{"error": map[string]any{
-		"code":    failure.status,
-		"message": failure.message,
-		"errors":  []map[string]string{{"domain": "global", "reason": failure.reason, "message": failure.message}},
-	}})
-}
-
-// number reads a parameter of the URL that is a count.
-func number(r *http.Request, name string, absent int64) (int64, error) {
-	text := r.URL.Query().Get(name)
-	if text == "" {
-		return absent, nil
-	}
-	count, err := strconv.ParseInt(text, 10, 64)
-	if err != nil || count < 0 {
-		return 0, invalid("Invalid value for %s: %q", name, text)
-	}
-	return count, nil
-}
-
-// A window is the part of a list that a request asks for.
-type window struct{ start, size int64 }
-
-// maxPageItems is the most that one page holds, whatever is asked.
-const maxPageItems = 100_000
-
-func windowOf(r *http.Request) (window, error) {
-	index, indexErr := number(r, "startIndex", 0)
-	start, tokenErr := number(r, "pageToken", index)
-	size, sizeErr := number(r, "maxResults", maxPageItems)
-	return window{start, size}, errors.Join(indexErr, tokenErr, sizeErr)
-}
-
-// cut returns the items in the window, and the token of the next page, if there is one.
-func cut[T any](items []T, w window) (page []T, token string) {
-	start := min(w.start, int64(len(items)))
-	end := min(start+min(w.size, maxPageItems), int64(len(items)))
-	if end < int64(len(items)) {
-		token = strconv.FormatInt(end, 10)
-	}
-	return items[start:end], token
-}
-
-// listPage describes the items of the page that a request asks for.
-func listPage[T, R any](r *http.Request, items []T, describe func(T) R) (page []R, token string, err error) {
-	w, err := windowOf(r)
-	items, token = cut(items, w)
-	for _, item := range items {
-		page = append(page, describe(item))
-	}
-	return page, token, err
 }

@@ -60,7 +60,7 @@ func Callee(n *syntax.Node) string {
 	if n.Kind != "FunctionCall" {
 		return ""
 	}
-	return strings.ToUpper(strings.Join(n.Children[0].Path(), "."))
+	return strings.ToUpper(n.Children[0].Name())
 }
 
 // Arm is one WHEN of a CASE expression, or the first half of an IF.

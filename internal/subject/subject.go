@@ -60,11 +60,9 @@ var definitions = []syntax.Kind{
 func (t *Text) parse(isRun bool) {
 	root, err := dialect.Parse(t.SQL.Text)
 	t.Broken = err != nil
-	for list := range root.ChildrenOf("StatementList") {
-		for _, statement := range list.Children {
-			if isRun || slices.Contains(definitions, statement.Kind) {
-				t.Statements = append(t.Statements, statement)
-			}
+	for _, statement := range root.Statements() {
+		if isRun || slices.Contains(definitions, statement.Kind) {
+			t.Statements = append(t.Statements, statement)
 		}
 	}
 }

@@ -3,7 +3,10 @@
 // Start at Node. A Patch makes the edits.
 package syntax
 
-import "iter"
+import (
+	"iter"
+	"strings"
+)
 
 // Kind is the parser's name for a node, without its "AST" prefix: "Query", "Select", "TablePathExpression".
 type Kind string
@@ -63,4 +66,15 @@ func (n *Node) Path() []string {
 		names = append(names, identifier.Detail)
 	}
 	return names
+}
+
+// Name returns the dotted name of a PathExpression.
+func (n *Node) Name() string { return strings.Join(n.Path(), ".") }
+
+// Statements returns those of a Script, which may be nil.
+func (n *Node) Statements() []*Node {
+	if list := n.Child("StatementList"); list != nil {
+		return list.Children
+	}
+	return nil
 }

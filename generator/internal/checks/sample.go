@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/bqproof/bqproof/generator/internal/names"
-	"github.com/bqproof/bqproof/generator/internal/source"
 	"github.com/bqproof/bqproof/generator/suite"
 	"github.com/bqproof/bqproof/internal/syntax"
 	"github.com/bqproof/bqproof/internal/value"
@@ -98,8 +97,8 @@ func isValue(path *syntax.Node) bool {
 		return path != parent.Children[0]
 	case "FunctionCall":
 		place := slices.Index(parent.Children, path)
-		isWeekday := strings.EqualFold(source.Name(parent.Children[0]), "WEEK")
-		return place == 1 && !isWeekday || place > 1 && !slices.Contains(bareWords, strings.ToUpper(source.Name(path)))
+		isWeekday := strings.EqualFold(parent.Children[0].Name(), "WEEK")
+		return place == 1 && !isWeekday || place > 1 && !slices.Contains(bareWords, strings.ToUpper(path.Name()))
 	}
 	return true
 }

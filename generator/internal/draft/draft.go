@@ -119,7 +119,7 @@ func (d *Draft) load(c *draftCase) (*suite.Suite, error) {
 func (d *Draft) plan(c *draftCase) ([]plan.Expectation, *suite.Problem) {
 	loaded, err := d.load(c)
 	if err != nil {
-		return nil, &suite.Problem{Pos: suite.Pos{File: d.path, Line: 1, Column: 1}, Message: err.Error()}
+		return nil, &suite.Problem{Pos: suite.FileStart(d.path), Message: err.Error()}
 	}
 	planner := &plan.Planner{Session: d.session}
 	planner.Suite(loaded)

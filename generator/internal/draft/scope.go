@@ -65,16 +65,16 @@ func (s *survey) read(site *syntax.Node) relation {
 	case path == nil:
 		return s.query(site.Child("Query"))
 	case site.Kind == "TVF":
-		if definition := s.world.RoutineDefinition(source.Name(path)); definition != nil {
+		if definition := s.world.RoutineDefinition(path.Name()); definition != nil {
 			return s.query(definition.Query())
 		}
 		return s.query(nil)
 	case source.CTEOf(path) != nil:
 		return s.query(source.CTEOf(path).Child("Query"))
-	case s.isVariable(source.Name(path)):
+	case s.isVariable(path.Name()):
 		return s.query(nil)
 	case len(path.Children) == 1 || s.aliased(path) == nil:
-		return s.relation(source.Name(path))
+		return s.relation(path.Name())
 	}
 	if array := s.resolve(path); array != nil {
 		array.repeated = true

@@ -86,7 +86,7 @@ func (s *survey) note(file *source.File, node *syntax.Node, mayDefine bool) {
 	case "QueryStatement":
 		s.hasQuery = true
 	case "CallStatement":
-		s.routine(source.Name(node.Children[0]))
+		s.routine(node.Children[0].Name())
 	case "IdentifierList", "FunctionParameter", "ForInStatement":
 		for _, name := range node.Path() {
 			s.variables = append(s.variables, strings.ToLower(name))
@@ -136,7 +136,7 @@ func (s *survey) columnLists(node *syntax.Node) bool {
 	case "ColumnList":
 		if statement := enclosing(node, "InsertStatement", "MergeStatement"); statement != nil {
 			for _, name := range node.Path() {
-				s.relation(source.Name(statement.Children[0])).field(name, true)
+				s.relation(statement.Children[0].Name()).field(name, true)
 			}
 		}
 	case "QueryStatement", "InsertStatement", "CreateTableFunctionStatement":
@@ -158,7 +158,7 @@ func isColumnPath(path *syntax.Node) bool {
 	place := slices.Index(parent.Children, path)
 	switch kind := string(parent.Kind); {
 	case kind == "FunctionCall":
-		name := strings.ToUpper(source.Name(parent.Children[0]))
+		name := strings.ToUpper(parent.Children[0].Name())
 		takesPart := strings.HasSuffix(name, "_TRUNC") || name == "LAST_DAY" || name == "WEEK" || strings.HasPrefix(name, "NORMALIZE")
 		return place > 0 && (!takesPart || place == 1 && name != "WEEK") && (place != 3 || !strings.HasSuffix(name, "_DIFF"))
 	case kind == "TablePathExpression":
@@ -184,7 +184,7 @@ func (c *column) mention(file *source.File, node *syntax.Node) {
 	case parent.Kind == "ExpressionWithOptAlias" && parent.Parent.Kind == "UnnestExpression", parent.Kind == "ArrayElement" && parent.Children[0] == node:
 		c.repeated = true
 	case parent.Kind == "BinaryExpression" && slices.Contains([]string{"*", "/", "+", "-"}, parent.Detail),
-		parent.Kind == "FunctionCall" && slices.Contains([]string{"SUM", "AVG", "ROUND", "SAFE_DIVIDE"}, strings.ToUpper(source.Name(parent.Children[0]))):
+		parent.Kind == "FunctionCall" && slices.Contains([]string{"SUM", "AVG", "ROUND", "SAFE_DIVIDE"}, strings.ToUpper(parent.Children[0].Name())):
 		guess(value.NumericType)
 	case slices.Contains([]syntax.Kind{"WhereClause", "AndExpr", "OrExpr"}, parent.Kind):
 		guess(value.BoolType)

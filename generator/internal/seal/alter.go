@@ -25,7 +25,7 @@ func isAboutKeys(action *syntax.Node) bool {
 
 func (s *scriptSealer) alter(node *syntax.Node) string {
 	path, actions := node.Children[0], node.Child("AlterActionList").Children
-	name, pos := source.Name(path), s.file.Origin(path.Start)
+	name, pos := path.Name(), s.file.Origin(path.Start)
 	if source.Has(node, "is_if_exists") && !s.mayExist(name, pos) {
 		return ""
 	}
@@ -38,7 +38,7 @@ func (s *scriptSealer) alter(node *syntax.Node) string {
 			s.Refuse(pos, "RENAME TO comes with other actions, or is of a temp table or one with pseudo-columns")
 			return ""
 		}
-		return s.rename(name, names.WithLast(name, names.Last(source.Name(rename.Children[0]))), pos)
+		return s.rename(name, names.WithLast(name, names.Last(rename.Children[0].Name())), pos)
 	}
 	defer s.forget()
 	p := newPiece(s.file, node, s.around)
@@ -69,7 +69,7 @@ func (s *scriptSealer) drop(node *syntax.Node) string {
 		return s.refuse(node)
 	}
 	defer s.forget()
-	name, pos, ifExists := source.Name(path), s.file.Origin(path.Start), source.Has(node, "is_if_exists")
+	name, pos, ifExists := path.Name(), s.file.Origin(path.Start), source.Has(node, "is_if_exists")
 	switch kind := string(node.Kind) + " " + node.Detail; {
 	case strings.Contains(kind, "Function") || strings.Contains(kind, "PROCEDURE"):
 		s.madeRoutine(name, pos).definition = nil

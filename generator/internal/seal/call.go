@@ -17,7 +17,7 @@ func undeclared(name string) error { return errors.New("Undeclared variable: " +
 
 // call inlines a procedure as a block, since BigQuery has no temp ones.
 func (s *scriptSealer) call(node *syntax.Node) string {
-	name, pos := source.Name(node.Children[0]), s.file.Origin(node.Start)
+	name, pos := node.Children[0].Name(), s.file.Origin(node.Start)
 	callee := s.routine(name, pos)
 	arguments := slices.Collect(node.ChildrenOf("TVFArgument"))
 	switch {
@@ -67,7 +67,7 @@ func (s *scriptSealer) inline(callee *routine, arguments []*syntax.Node) string 
 	}
 	s.open[callee.definition] = true
 	defer delete(s.open, callee.definition)
-	block := inner.statement(body.Child("StatementList").Children[0])
+	block := inner.statement(body.Statements()[0])
 	if inner.exit != "" && strings.HasPrefix(block, "BEGIN") {
 		block = inner.labelled(block)
 	} else {

@@ -94,7 +94,7 @@ func (s *scriptSealer) foresee(node *syntax.Node) string {
 	case "ParameterExpr":
 		return s.around.parameters.texts[strings.ToLower(parameterName(node))]
 	case "PathExpression":
-		if v := findVariable(s.around.variables, source.Name(node)); v != nil {
+		if v := findVariable(s.around.variables, node.Name()); v != nil {
 			return *v.text
 		}
 	case "BinaryExpression":
@@ -102,7 +102,7 @@ func (s *scriptSealer) foresee(node *syntax.Node) string {
 			return s.foreseeCall("CONCAT", node.Children)
 		}
 	case "FunctionCall":
-		return s.foreseeCall(strings.ToUpper(source.Name(node.Children[0])), node.Children[1:])
+		return s.foreseeCall(strings.ToUpper(node.Children[0].Name()), node.Children[1:])
 	}
 	return ""
 }

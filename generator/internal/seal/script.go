@@ -316,7 +316,7 @@ func (s *scriptSealer) assign(node *syntax.Node) {
 }
 
 func (s *scriptSealer) setSystemVariable(node *syntax.Node) string {
-	name := "@@" + strings.ToLower(source.Name(node.Children[0].Child("PathExpression")))
+	name := "@@" + strings.ToLower(node.Children[0].Child("PathExpression").Name())
 	s.expression(node.Children[1], value.StringType)
 	s.setNamespace(name, node.Children[1])
 	switch name {

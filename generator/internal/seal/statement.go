@@ -87,7 +87,7 @@ func (s *scriptSealer) write(node *syntax.Node) string {
 		return s.refuse(node)
 	}
 	pos := s.file.Origin(path.Start)
-	t, p := s.target(source.Name(path), pos), newPiece(s.file, node, s.around)
+	t, p := s.target(path.Name(), pos), newPiece(s.file, node, s.around)
 	if t == nil {
 		s.analyze(p, broken)
 		return ""

@@ -174,7 +174,7 @@ func (w *World) definitionPiece(definition *source.Definition) *piece {
 	p := newPiece(definition.WithoutForeignKeys(), definition.Node, surroundings{})
 	for path := range definition.Node.ChildrenOf("PathExpression") {
 		if path != definition.Path {
-			p.refs = append(p.refs, source.Ref{Kind: source.Read, Name: source.Name(path), Path: path})
+			p.refs = append(p.refs, source.Ref{Kind: source.Read, Name: path.Name(), Path: path})
 		}
 	}
 	return p

@@ -49,7 +49,7 @@ func Define(file *File, statement *syntax.Node) *Definition {
 	if declaration := statement.Child("FunctionDeclaration"); declaration != nil {
 		path = declaration.Child("PathExpression")
 	}
-	return &Definition{Kind: kind, Name: Name(path), File: file, Node: statement, Path: path}
+	return &Definition{Kind: kind, Name: path.Name(), File: file, Node: statement, Path: path}
 }
 
 // IsRoutine reports whether the definition is of a function or procedure.

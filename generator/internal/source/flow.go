@@ -11,7 +11,7 @@ func CTEOf(path *syntax.Node) *syntax.Node {
 	for node := path; node != nil; node = node.Parent {
 		clause := node.Child("WithClause")
 		for _, entry := range CTEs(clause) {
-			if strings.EqualFold(CTEName(entry), Name(path)) && (entry.End <= path.Start || Has(clause, "recursive")) {
+			if strings.EqualFold(CTEName(entry), path.Name()) && (entry.End <= path.Start || Has(clause, "recursive")) {
 				return entry
 			}
 		}
@@ -23,7 +23,7 @@ func CTEOf(path *syntax.Node) *syntax.Node {
 func Target(statement *syntax.Node) (name, verb string) {
 	switch verb := strings.TrimSuffix(string(statement.Kind), "Statement"); verb {
 	case "Insert", "Update", "Delete", "Merge", "Truncate":
-		if name := Name(statement.Children[0]); name != "" && statement.Parent.Kind == "StatementList" {
+		if name := statement.Children[0].Name(); name != "" && statement.Parent.Kind == "StatementList" {
 			return name, strings.ToUpper(verb)
 		}
 	}

@@ -87,7 +87,7 @@ type scanner struct{ refs []Ref }
 
 func (s *scanner) add(kind RefKind, path *syntax.Node) {
 	if path != nil {
-		s.refs = append(s.refs, Ref{kind, Name(path), path})
+		s.refs = append(s.refs, Ref{kind, path.Name(), path})
 	}
 }
 

@@ -23,12 +23,7 @@ type File struct {
 }
 
 // Statements returns the top-level statements.
-func (f *File) Statements() []*syntax.Node {
-	if list := f.Root.Child("StatementList"); list != nil {
-		return list.Children
-	}
-	return nil
-}
+func (f *File) Statements() []*syntax.Node { return f.Root.Statements() }
 
 // PosOf returns the place of an error in the text that begins at an offset.
 func (f *File) PosOf(err error, start int) suite.Pos {
@@ -105,9 +100,6 @@ func (p *Parser) Pieces(sql *suite.SQL) []*File {
 	}
 	return pieces
 }
-
-// Name returns the dotted name of a PathExpression.
-func Name(path *syntax.Node) string { return strings.Join(path.Path(), ".") }
 
 // Has reports whether the parser noted a flag, such as "is_temp", on the node.
 func Has(node *syntax.Node, flag string) bool {

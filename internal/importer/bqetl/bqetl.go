@@ -87,7 +87,7 @@ func placeOf(folder string) place {
 
 // newSuite begins the suite of the folder that holds a file.
 func (r *repository) newSuite(file string) *suite.Suite {
-	return &suite.Suite{Name: foreign.Within(r.root, filepath.Dir(file)), Pos: foreign.Start(file)}
+	return &suite.Suite{Name: foreign.Within(r.root, filepath.Dir(file)), Pos: suite.FileStart(file)}
 }
 
 // render reads a SQL file as the repository's own tools do.
@@ -103,7 +103,7 @@ func (r *repository) render(path string, isInit bool) (*suite.SQL, error) {
 			},
 		})
 	}
-	return &suite.SQL{Text: text, Pos: foreign.Start(path)}, err
+	return &suite.SQL{Text: text, Pos: suite.FileStart(path)}, err
 }
 
 func (r *repository) isVerbatim(path string) bool {

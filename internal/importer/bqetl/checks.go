@@ -62,7 +62,7 @@ func (r *repository) renderChecks(path string, table place) (*suite.SQL, error) 
 			Names: map[string]any{"project_id": table.project, "dataset_id": table.dataset, "table_name": table.name},
 		})
 	}
-	return &suite.SQL{Text: text, Pos: foreign.Start(path)}, err
+	return &suite.SQL{Text: text, Pos: suite.FileStart(path)}, err
 }
 
 func readMacros(folder string) (string, error) {
@@ -116,7 +116,7 @@ type rewrite struct {
 }
 
 func calls(node *syntax.Node, name string) bool {
-	return node.Kind == "FunctionCall" && strings.EqualFold(strings.Join(node.Children[0].Path(), "."), name)
+	return node.Kind == "FunctionCall" && strings.EqualFold(node.Children[0].Name(), name)
 }
 
 // findErrors notes the errors among the results of an expression. Any other result must be NULL.

@@ -37,7 +37,7 @@ func (r *repository) querySuites(expectations []string) []*suite.Suite {
 			continue
 		}
 		s := suites.Named(foreign.Within(r.root, filepath.Dir(folder)), path)
-		label := suite.Label{Name: filepath.Base(folder), Pos: foreign.Start(path)}
+		label := suite.Label{Name: filepath.Base(folder), Pos: suite.FileStart(path)}
 		c, err := r.queryCase(s, label, folder)
 		if err != nil {
 			c = foreign.Unsupported(label, err)
@@ -136,7 +136,7 @@ func (r *repository) inputs(folder string) ([]suite.Table, error) {
 		if entry.IsDir() || name == "expect" || name == "query_params" || strings.HasSuffix(name, ".schema") {
 			continue
 		}
-		table := suite.Table{Name: name, Pos: foreign.Start(path)}
+		table := suite.Table{Name: name, Pos: suite.FileStart(path)}
 		switch ending {
 		case ".yaml", ".json", ".ndjson", ".csv":
 			table.Data, err = r.loadTable(path, name)
@@ -165,7 +165,7 @@ func readView(path string, siblings []os.DirEntry) (*suite.Data, error) {
 		pairs = append(pairs, "`"+flat+"`", value.QuotePath(name), flat, value.QuotePath(name))
 	}
 	text = strings.NewReplacer(append(pairs, "{{", "{", "}}", "}")...).Replace(text)
-	return &suite.Data{Pos: foreign.Start(path), SQL: &suite.SQL{Text: text, Pos: foreign.Start(path)}}, err
+	return &suite.Data{Pos: suite.FileStart(path), SQL: &suite.SQL{Text: text, Pos: suite.FileStart(path)}}, err
 }
 
 // readParameters reads query_params, where the path may be "" for none.

@@ -70,7 +70,7 @@ func statementsOf(sql *suite.SQL) ([]statement, error) {
 	}
 	var statements []statement
 	end := 0
-	for _, node := range root.Child("StatementList").Children {
+	for _, node := range root.Statements() {
 		statements, end = append(statements, statement{node, sql.Text[end:node.Start]}), node.End
 	}
 	return statements, nil

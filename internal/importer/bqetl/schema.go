@@ -24,7 +24,7 @@ func (r *repository) schema(path string) (*suite.Data, error) {
 	if known := r.schemas[path]; known != nil {
 		return known, nil
 	}
-	data, problems := suite.ReadSchema(path, foreign.Start(path))
+	data, problems := suite.ReadSchema(path, suite.FileStart(path))
 	if problems != nil && filepath.Ext(path) == ".yaml" {
 		fields, err := (&includer{repository: r}).file(path)
 		if err != nil {

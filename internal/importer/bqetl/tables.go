@@ -8,7 +8,7 @@ import (
 )
 
 func readRows(path string) (*suite.Data, error) {
-	data, problems := suite.ReadRows(path, foreign.Start(path))
+	data, problems := suite.ReadRows(path, suite.FileStart(path))
 	if problems != nil {
 		if rows, ok := readLoosely(path); ok {
 			return &suite.Data{Pos: rows.Pos, Rows: rows}, nil

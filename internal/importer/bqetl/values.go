@@ -22,7 +22,7 @@ func readLoosely(path string) (*suite.Node, bool) {
 	if err != nil || filepath.Ext(path) != ".ndjson" {
 		return nil, false
 	}
-	rows := &suite.Node{Kind: suite.List, Pos: foreign.Start(path)}
+	rows := &suite.Node{Kind: suite.List, Pos: suite.FileStart(path)}
 	for i, line := range strings.Split(text, "\n") {
 		var document yaml.Node
 		if line = strings.TrimSpace(line); line == "" {

@@ -35,7 +35,7 @@ func Read(path string) ([]*suite.Suite, error) {
 	var suites []*suite.Suite
 	for _, file := range files {
 		folder := newFolder(filepath.Dir(file), path)
-		s := &suite.Suite{Name: folder.name, Pos: foreign.Start(file)}
+		s := &suite.Suite{Name: folder.name, Pos: suite.FileStart(file)}
 		if err := folder.read(s, file); err != nil {
 			s.Cases = append(s.Cases, foreign.Unsupported(suite.Label{Name: filepath.Base(file), Pos: s.Pos}, err))
 		}

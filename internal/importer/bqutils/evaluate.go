@@ -84,7 +84,7 @@ func (f *folder) readDefinitions(s *suite.Suite) error {
 		defined := file.render(values[:len(file.expressions)])
 		f.definitions[file.name], values = defined, values[len(file.expressions):]
 		if defined.err == nil {
-			s.Sources = append(s.Sources, &suite.SQL{Text: defined.sql, Pos: foreign.Start(paths[i])})
+			s.Sources = append(s.Sources, &suite.SQL{Text: defined.sql, Pos: suite.FileStart(paths[i])})
 		}
 	}
 	s.Libraries = f.libraries()

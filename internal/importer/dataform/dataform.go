@@ -98,9 +98,9 @@ func (r *reader) findFunctions() {
 // pos is the start of an action's file, if that lies beside the graph.
 func (r *reader) pos(of action) suite.Pos {
 	if file := filepath.Join(filepath.Dir(r.path), of.FileName); of.FileName != "" && foreign.Exists(file) {
-		return foreign.Start(file)
+		return suite.FileStart(file)
 	}
-	return foreign.Start(r.path)
+	return suite.FileStart(r.path)
 }
 
 func (r *reader) place(of action) (*suite.Suite, suite.Label) {

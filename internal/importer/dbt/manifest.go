@@ -188,7 +188,7 @@ func (p *project) pos(of *node) suite.Pos {
 	if of.Package != cmp.Or(p.Metadata.Project, of.Package) {
 		folder = filepath.Join(p.root, cmp.Or(foreign.Text(p.settings.Get("packages-install-path")), "dbt_packages"), of.Package)
 	}
-	return foreign.Start(filepath.Join(folder, filepath.FromSlash(strings.ReplaceAll(of.File, `\`, "/"))))
+	return suite.FileStart(filepath.Join(folder, filepath.FromSlash(strings.ReplaceAll(of.File, `\`, "/"))))
 }
 
 func (p *project) config(of *node) *suite.Node { return of.Config.at(p.pos(of)) }

@@ -90,7 +90,7 @@ func (p *seedProject) open() (err error) {
 			p.models[name] = path
 		}
 		if err != nil {
-			p.broken = append(p.broken, foreign.Unsupported(suite.Label{Name: foreign.Within(p.root, path), Pos: foreign.Start(path)}, err))
+			p.broken = append(p.broken, foreign.Unsupported(suite.Label{Name: foreign.Within(p.root, path), Pos: suite.FileStart(path)}, err))
 		}
 	}
 	return cmp.Or(seedsErr, modelsErr, macrosErr)
@@ -200,7 +200,7 @@ func (p *seedProject) render(model, input string) (*suite.SQL, []string, error) 
 		replaced = name
 		return input, nil
 	}}.render(path, text)
-	return &suite.SQL{Text: text, Pos: foreign.Start(path)}, read, err
+	return &suite.SQL{Text: text, Pos: suite.FileStart(path)}, read, err
 }
 
 // columnTypes returns the settings of column_types that reach a seed, the most specific last.
@@ -227,7 +227,7 @@ func withTypes(columns []suite.Column, types *suite.Node) []suite.Column {
 
 // readSeed reads a CSV file as dbt loads it: the word null and the empty string are NULL.
 func readSeed(path string) (*suite.Data, error) {
-	data, problems := suite.ReadRows(path, foreign.Start(path))
+	data, problems := suite.ReadRows(path, suite.FileStart(path))
 	if problems != nil {
 		return nil, problems
 	}

@@ -21,12 +21,9 @@ import (
 // TimeLimit bounds the evaluation of one file of JavaScript or Jinja.
 const TimeLimit = 10 * time.Second
 
-// Start returns the first place in a file.
-func Start(path string) suite.Pos { return suite.Pos{File: path, Line: 1, Column: 1} }
-
 // ReadText reads a text file.
 func ReadText(path string) (string, error) {
-	text, problems := suite.ReadText(path, Start(path))
+	text, problems := suite.ReadText(path, suite.FileStart(path))
 	return text, problems.Err()
 }
 
@@ -144,7 +141,7 @@ func (s *Suites) Named(name, file string) *suite.Suite {
 		s.byName = map[string]*suite.Suite{}
 	}
 	if s.byName[name] == nil {
-		s.byName[name] = &suite.Suite{Name: name, Pos: Start(file)}
+		s.byName[name] = &suite.Suite{Name: name, Pos: suite.FileStart(file)}
 		s.All = append(s.All, s.byName[name])
 	}
 	return s.byName[name]

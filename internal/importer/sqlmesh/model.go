@@ -88,7 +88,7 @@ func (m *model) readProperties(properties *phrase) {
 		case "COLUMNS":
 			for _, column := range rest.inside(0).split(",") {
 				name := unquoted(column.spans[0].In(column.text))
-				m.columns = append(m.columns, suite.Column{Name: name, Pos: foreign.Start(m.path), Type: sqlType(column.from(1).String())})
+				m.columns = append(m.columns, suite.Column{Name: name, Pos: suite.FileStart(m.path), Type: sqlType(column.from(1).String())})
 			}
 		}
 	}

@@ -52,7 +52,7 @@ func (m *model) render(vars, defaults *suite.Node) (*suite.SQL, error) {
 	for i, text := range texts {
 		sql.WriteString(text + gaps[i])
 	}
-	whole := suite.SQL{Text: q.text, Pos: foreign.Start(m.path)}
+	whole := suite.SQL{Text: q.text, Pos: suite.FileStart(m.path)}
 	return &suite.SQL{Text: withNamedCasts(sql.String()), Pos: whole.At(q.spans[0].Start)}, nil
 }
 

@@ -155,7 +155,7 @@ func (p *project) inputs(inputs *suite.Node, tested *model) (given []suite.Table
 	}
 	// A model that reads itself finds no rows, unless the test gives some.
 	if !slices.ContainsFunc(given, func(t suite.Table) bool { return p.model(t.Name) == tested }) && tested.readsItself() {
-		pos := foreign.Start(tested.path)
+		pos := suite.FileStart(tested.path)
 		data := &suite.Data{Pos: pos, Rows: &suite.Node{Kind: suite.List, Pos: pos}, Schema: foreign.Detector{}.Complete(tested.columns, nil)}
 		given = append(given, suite.Table{Name: tested.name, Pos: pos, Data: data})
 	}
@@ -178,7 +178,7 @@ func (p *project) tableData(entry *suite.Node) (*suite.Data, error) {
 		}
 		path = filepath.Join(p.root, path)
 		text, err := foreign.ReadText(path)
-		if rows = (&suite.Node{Kind: suite.Scalar, Pos: foreign.Start(path), Text: text}); err == nil && !isCSV {
+		if rows = (&suite.Node{Kind: suite.Scalar, Pos: suite.FileStart(path), Text: text}); err == nil && !isCSV {
 			rows, err = p.readYAML(path, jinja.Lookup("env_var"))
 		}
 		if err != nil {
