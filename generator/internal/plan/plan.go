@@ -153,6 +153,8 @@ func (p *casePlanner) plan() {
 		p.examples()
 	case c.Unsupported != "":
 		p.known(p.dueFor(c.Label), notCarriedOver(c.Label, c.Unsupported))
+	case c.Skip == "" && expectsOnlySkippedRules(c):
+		p.known(p.dueFor(c.Label), Outcome{"skip", allSkipped})
 	case c.Check != nil:
 		p.sealed(c.Label, p.checkCase)
 	default:

@@ -35,6 +35,19 @@ func judged(w *seal.World, check *suite.Check) (arrays []string, recursive strin
 	return arrays, recursive
 }
 
+const allSkipped = "every rule that it tests is skipped"
+
+func expectsOnlySkippedRules(c *suite.Case) bool {
+	var rules []*suite.Rule
+	for _, step := range c.Steps {
+		if step.Expect != nil || step.ExpectOK || step.Error != nil || len(step.ExpectTables) > 0 {
+			return false
+		}
+		rules = append(rules, step.Rules...)
+	}
+	return len(rules) > 0 && !slices.ContainsFunc(rules, func(rule *suite.Rule) bool { return rule.Skip == "" })
+}
+
 func worst(arrays []string) string {
 	return "bqproof_worst(ARRAY_CONCAT(\n" + strings.Join(arrays, ",\n") + "))"
 }
@@ -50,7 +63,7 @@ func (p *casePlanner) checkCase(w *seal.World) *Unit {
 	}
 	if len(arrays) == 0 {
 		w.MarkAllUsed()
-		return &Unit{Known: &Outcome{"skip", "every rule that it tests is skipped"}}
+		return &Unit{Known: &Outcome{"skip", allSkipped}}
 	}
 	// Dynamic SQL is a statement of its own, which WITH RECURSIVE may open.
 	query := fmt.Sprintf("\n%sSELECT bqproof_expect('%s', %s)\n", recursive, p.c.Verdict, worst(arrays))

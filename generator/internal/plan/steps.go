@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/bqproof/bqproof/generator/internal/compare"
-	"github.com/bqproof/bqproof/generator/internal/names"
 	"github.com/bqproof/bqproof/generator/internal/seal"
 	"github.com/bqproof/bqproof/generator/internal/source"
 	"github.com/bqproof/bqproof/generator/suite"
@@ -170,7 +169,7 @@ func (s *stepsPlanner) file(step *suite.Step) (*source.File, *source.Definition)
 
 // carriesOver reports whether a later run of the case's SQL could read what a step's CREATE makes.
 func (s *stepsPlanner) carriesOver(definition *source.Definition, step *suite.Step) bool {
-	readsItself := slices.ContainsFunc(source.Refs(definition.Query()), func(ref source.Ref) bool { return names.Compatible(ref.Name, definition.Name) })
+	readsItself := reads(definition.Query(), definition.Name)
 	otherSQL := slices.ContainsFunc(s.c.Steps, func(other *suite.Step) bool { return other.SQL.Text != step.SQL.Text })
 	return !step.Compare.Ordered && (otherSQL || readsItself && (len(s.c.Steps) > 1 || s.c.ReplayBy != nil))
 }

@@ -5,8 +5,11 @@ import (
 	"slices"
 
 	"github.com/bqproof/bqproof/generator/internal/compare"
+	"github.com/bqproof/bqproof/generator/internal/names"
 	"github.com/bqproof/bqproof/generator/internal/seal"
+	"github.com/bqproof/bqproof/generator/internal/source"
 	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/syntax"
 	"github.com/bqproof/bqproof/internal/value"
 )
 
@@ -26,6 +29,9 @@ func (s *stepsPlanner) assertTables(step *suite.Step, planned *Step) {
 		}
 		if listed = append(listed, table.Key); expected.Data == nil {
 			continue
+		}
+		if sql := expected.Data.SQL; sql != nil && reads(w.Parser.Parse(sql).Root, expected.Name) {
+			w.Problems.Addf(sql.Pos, "the expectation reads %s as it is afterwards, so it would compare that table with itself", expected.Name)
 		}
 		if table.Present != "" {
 			s.assert(planned, "NOT "+table.Present, Outcome{"fail", expected.Name + ": the table does not exist"}.SQL())
@@ -67,6 +73,13 @@ func (s *stepsPlanner) assertUnchanged(table seal.Written, planned *Step) {
 // assert adds an assertion, which holds only under the condition unless that is "".
 func (s *stepsPlanner) assert(planned *Step, condition, outcome string) {
 	planned.Assertions = append(planned.Assertions, append(s.w.TakePrelude(), onlyIf(condition, "SET "+outcomeVariable+" = "+outcome)))
+}
+
+// reads reports whether SQL, which may be nil, names a table.
+func reads(sql *syntax.Node, table string) bool {
+	return sql != nil && slices.ContainsFunc(source.Refs(sql), func(ref source.Ref) bool {
+		return ref.Kind == source.Read && names.Compatible(ref.Name, table)
+	})
 }
 
 func onlyIf(condition, statement string) string {

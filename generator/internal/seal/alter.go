@@ -34,8 +34,8 @@ func (s *scriptSealer) alter(node *syntax.Node) string {
 		return ""
 	}
 	if rename := node.Child("AlterActionList").Child("RenameToClause"); rename != nil {
-		if len(actions) > 1 || t.isTemporary || len(standIns(t)) > 0 {
-			s.Refuse(pos, "RENAME TO comes with other actions, or is of a temp table or one with pseudo-columns")
+		if len(actions) > 1 || t.isTemporary {
+			s.Refuse(pos, "RENAME TO comes with other actions, or is of a temp table")
 			return ""
 		}
 		return s.rename(name, names.WithLast(name, names.Last(rename.Children[0].Name())), pos)
@@ -106,7 +106,7 @@ func (s *scriptSealer) dropTable(name string, pos suite.Pos, ifExists bool) stri
 	if t == nil {
 		return ""
 	}
-	s.notePresence(t, false)
+	s.notePresence(t, false, pos)
 	if ifExists {
 		return "DROP TABLE IF EXISTS " + t.temp
 	}

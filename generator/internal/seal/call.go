@@ -67,7 +67,9 @@ func (s *scriptSealer) inline(callee *routine, arguments []*syntax.Node) string 
 	}
 	s.open[callee.definition] = true
 	defer delete(s.open, callee.definition)
+	s.depth++ // for the label's block
 	block := inner.statement(body.Statements()[0])
+	s.depth--
 	if inner.exit != "" && strings.HasPrefix(block, "BEGIN") {
 		block = inner.labelled(block)
 	} else {

@@ -51,7 +51,8 @@ func (s *scriptSealer) madeRoutine(name string, pos suite.Pos) *madeRoutine {
 
 func (s *scriptSealer) createRoutine(definition *source.Definition) {
 	made := s.madeRoutine(definition.Name, definition.Pos())
-	if s.mayDefine(definition, made.definition != nil) {
+	calledAgain := made.definition != nil && made.definition.Node == definition.Node && source.Has(definition.Node, "is_temp") // a procedure that creates it
+	if s.mayDefine(definition, made.definition != nil && !calledAgain) {
 		made.definition = definition
 		s.forget()
 		s.routine(definition.Name, definition.Pos())
@@ -133,7 +134,7 @@ func (s *scriptSealer) createTable(definition *source.Definition) string {
 			t.standing = broken
 		}
 	}
-	s.notePresence(t, true)
+	s.notePresence(t, true, definition.Pos())
 	t.fixture.hasRows = true
 
 	sql := "CREATE TEMP TABLE "
@@ -161,9 +162,12 @@ func (w *World) mayExist(name string, pos suite.Pos) bool {
 }
 
 // notePresence follows the statement at hand with a note that a table now exists, or does not: only the run tells whether it is reached.
-func (s *scriptSealer) notePresence(t *table, present bool) {
+func (s *scriptSealer) notePresence(t *table, present bool, pos suite.Pos) {
 	if t.dropped = !present; t.isTemporary {
 		return
+	}
+	if s.inTransaction { // though its temp table could be
+		s.fail(pos, fmt.Errorf("%s is a permanent table, so it cannot be created or dropped inside a transaction", t.key))
 	}
 	if t.present == "" {
 		t.present = s.NewFlag(!t.isMade)

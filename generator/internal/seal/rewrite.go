@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bqproof/bqproof/generator/internal/names"
 	"github.com/bqproof/bqproof/generator/internal/source"
 	"github.com/bqproof/bqproof/internal/syntax"
 	"github.com/bqproof/bqproof/internal/value"
@@ -60,6 +61,12 @@ func (r rewriter) replaceTable(ref source.Ref, t *table, exposed []string) {
 		r.keepAlias(ref)
 		return
 	}
+	if site.Kind == "CopyDataSource" || site.Kind == "CloneDataSource" { // a copy keeps its partitions
+		exposed = slices.DeleteFunc(standIns(t), func(column string) bool { return column != names.StandIn(names.PartitionTime) })
+	}
+	if history := site.Child("ForSystemTime"); history != nil && t.changed {
+		r.Refuse(r.pos(history), "%s is read as of an earlier time after the case has changed it", ref.Name)
+	}
 	r.replaceRelation(ref, withoutStandIns(t, relation, exposed))
 	// A fixture has no history, and is too small for BigQuery to sample.
 	for _, child := range site.Children {
@@ -102,8 +109,8 @@ func (r rewriter) replaceCall(ref source.Ref) {
 	switch {
 	case !readsClock || r.now == "":
 	case len(call.Children) > 1:
-		opening := strings.TrimSuffix(ref.Name, name) + conversion + "(" + r.now + ", "
-		r.patch.Replace(syntax.Span{Start: call.Start, End: ref.Path.End + strings.IndexByte(r.file.Text[ref.Path.End:], '(') + 1}, opening)
+		r.patch.Replace(ref.Path.Span, strings.TrimSuffix(ref.Name, name)+conversion+"("+r.now+", ")
+		r.patch.Replace(syntax.Span{Start: call.End - 1, End: call.End}, "))")
 	case conversion == "":
 		r.patch.Replace(call.Span, r.now)
 	default:

@@ -198,18 +198,18 @@ func (w *World) fixtureRows(t *table, repeated bool, pos suite.Pos) string {
 
 // collated gives a query's columns the collations that their table declares.
 func (w *World) collated(t *table, query string, pos suite.Pos) string {
+	if w.step < 0 { // it is being stored, under its declaration
+		return query
+	}
 	var columns []string
 	for _, column := range t.shape.Columns {
 		switch c := column.Constraints; {
 		case c == nil:
 		case c.Collation != "":
 			columns = append(columns, fmt.Sprintf("COLLATE(%s, %s) AS %[1]s", value.QuoteName(column.Name), value.QuoteString(c.Collation)))
-		case c.HasCollation() && w.step >= 0: // only a table can hold one inside a struct or array
+		case c.HasCollation(): // only a table can hold one inside a struct or array
 			w.Unstored = append(w.Unstored, suite.Text{Value: t.key, Pos: pos})
 		}
 	}
-	if len(columns) == 0 || w.step < 0 {
-		return query
-	}
-	return "SELECT * REPLACE (" + strings.Join(columns, ", ") + ") FROM (" + query + ")"
+	return withColumnsReplaced(query, columns)
 }

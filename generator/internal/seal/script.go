@@ -43,6 +43,10 @@ type run struct {
 	// conditional counts the branches and loops around the statement at hand.
 	conditional int
 	statements  int
+	// depth counts the statements around the one at hand.
+	depth int
+	// inTransaction is set from a BEGIN TRANSACTION in the text to the next COMMIT or ROLLBACK.
+	inTransaction bool
 	// defined holds the views and routines that the script has created so far.
 	defined   []*source.Definition
 	lastQuery *Query
@@ -108,11 +112,17 @@ func (s *scriptSealer) labelled(block string) string {
 	return s.exit + ": " + block
 }
 
+// deepest leaves room for our own blocks within BigQuery's 50 levels, past which it refuses the whole script.
+const deepest = 36
+
 // statement returns a statement sealed, after any that must precede it, or "" if nothing is left of it.
 func (s *scriptSealer) statement(node *syntax.Node) string {
 	prelude, postlude := s.prelude, s.postlude
 	s.prelude, s.postlude = nil, nil
-	defer func() { s.prelude, s.postlude = prelude, postlude }()
+	defer func() { s.prelude, s.postlude, s.depth = prelude, postlude, s.depth-1 }()
+	if s.depth++; s.depth+s.opened > deepest {
+		s.Refuse(s.file.Origin(node.Start), "statements are nested more than %d deep, counting those of procedures", deepest)
+	}
 	sql := s.sealStatement(node)
 	if sql == "" {
 		return ""

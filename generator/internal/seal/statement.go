@@ -31,9 +31,10 @@ func (s *scriptSealer) sqlStatement(node *syntax.Node) string {
 	case "AlterTableStatement":
 		return s.alter(node)
 	case "BeginStatement":
-		s.Transaction = true
+		s.Transaction, s.inTransaction = true, true
 		return node.In(s.file.Text)
 	case "CommitStatement", "RollbackStatement":
+		s.inTransaction = false
 		return node.In(s.file.Text)
 	case "CreateSchemaStatement", "AlterSchemaStatement": // a case's tables belong to no dataset
 		return ""
@@ -95,6 +96,7 @@ func (s *scriptSealer) write(node *syntax.Node) string {
 	s.analyze(p, t.standing)
 	patch := s.rewrite(p, recursionGuard(node.Child("Query")))
 	patch.Replace(path.Span, t.temp)
+	t.changed = true
 	if node.Kind == "InsertStatement" || node.Kind == "TruncateStatement" {
 		t.fixture.hasRows = true
 	} else {

@@ -12,6 +12,7 @@ import (
 	"github.com/bqproof/bqproof/generator/suite"
 	"github.com/bqproof/bqproof/internal/dialect"
 	"github.com/bqproof/bqproof/internal/ir"
+	"github.com/bqproof/bqproof/internal/value"
 )
 
 // table is what a table's name means in a case. Its rows come from the first of real, temp, view and fixture that is set.
@@ -30,6 +31,7 @@ type table struct {
 	dropped     bool      // by the last statement about it, which may not have run
 	written     bool      // at this step
 	before      *ir.Table // its shape when the step began, or nil if nothing had created it
+	changed     bool      // by DML so far
 	// present is the variable that says whether it exists, once a statement has created or dropped it.
 	present string
 }
@@ -231,7 +233,24 @@ func (w *World) requireRows(t *table, pos suite.Pos) {
 }
 
 func (w *World) viewQuery(t *table, ctes *cteList) string {
-	return t.withListedColumns(w.rewrite(t.view, ctes).Text(t.definition.Query().Span))
+	query := t.withListedColumns(w.rewrite(t.view, ctes).Text(t.definition.Query().Span))
+	if t.definition.Kind != source.Table || t.shape == nil {
+		return query
+	}
+	var arrays []string // which a table stores as empty if they are NULL
+	for _, column := range t.shape.Columns {
+		if column.Type.Kind == value.Array {
+			arrays = append(arrays, fmt.Sprintf("IFNULL(%s, []) AS %[1]s", value.QuoteName(column.Name)))
+		}
+	}
+	return withColumnsReplaced(query, arrays)
+}
+
+func withColumnsReplaced(query string, columns []string) string {
+	if len(columns) == 0 {
+		return query
+	}
+	return "SELECT * REPLACE (" + strings.Join(columns, ", ") + ") FROM (" + query + ")"
 }
 
 // withListedColumns gives a query the names and types that its table's definition lists.

@@ -43,3 +43,4 @@ cases:
   - {name: listed table, sql: SELECT 1, expect_tables: {d.nothing: []}} # want: d.nothing has no fixture
   - {name: same arrival, sql: SELECT * FROM d.t, replay_by: at, given: {d.t: [{at: 1, id: 1}, {at: 1, id: 2}]}, expect: []} # want: a place of its own
   - {name: no arrival, sql: SELECT * FROM d.t, replay_by: at, given: {d.t: [{at: 1, id: 1}, {id: 2}]}, expect: []} # want: no value for at
+  - {name: its own expectation, sql: DELETE d.own WHERE TRUE, given: {d.own: [{id: 1}]}, expect_tables: {d.own: {sql: SELECT * FROM d.own}}} # want: compare that table with itself

@@ -1,6 +1,8 @@
 sources:
   - sql: |
       CREATE VIEW d.v AS SELECT 1 AS n;
+      CREATE TABLE d.lists AS SELECT CAST(NULL AS ARRAY<INT64>) AS list;
+      CREATE PROCEDURE d.helped() BEGIN CREATE TEMP FUNCTION helper() AS (1); SELECT helper() AS n; END;
       CREATE TABLE d.child (id INT64 REFERENCES d.parent (id) NOT ENFORCED, n INT64, FOREIGN KEY (n) REFERENCES d.other (n) NOT ENFORCED);
       CREATE TABLE d.people (name STRING COLLATE 'und:ci');
       CREATE TABLE d.places (home STRUCT<city STRING COLLATE 'und:ci'>);
@@ -26,6 +28,12 @@ cases:
   - {name: a swap, sql: CREATE TABLE d.out AS SELECT id + 1 AS id FROM d.t; DROP TABLE d.t; ALTER TABLE d.out RENAME TO t, given: *one, expect_tables: {d.t: [{id: 2}]}}
   - {name: a renamed table is gone, sql: ALTER TABLE d.t RENAME TO out, given: *one, expect_tables: {d.out: [{id: 1}]}, description: "fail: d.t changed"}
   - {name: a new name that is taken, sql: ALTER TABLE d.t RENAME TO log, given: {d.t: [{id: 1}], d.log: [{id: 2}]}, error: Already Exists}
+  - {name: a copy keeps its partitions, sql: CREATE TABLE d.out COPY d.t; SELECT _PARTITIONDATE AS day FROM d.out, given: {d.t: [{id: 1, _PARTITIONTIME: 2024-01-01}]}, expect: [{day: 2024-01-01}], expect_tables: {d.out: [{id: 1}]}}
+  - {name: a table in a transaction, sql: BEGIN TRANSACTION; CREATE TABLE d.out (n INT64); COMMIT, expect: ok, description: "error: inside a transaction"}
+  - {name: a temp table in a transaction, sql: BEGIN TRANSACTION; CREATE TEMP TABLE x (n INT64); COMMIT; CREATE TABLE d.out (n INT64), expect: ok}
+  - {name: history that the case has changed, sql: DELETE d.t WHERE TRUE; SELECT * FROM d.t FOR SYSTEM_TIME AS OF '2024-01-01', given: *one, expect: [], expect_tables: {d.t: []}, description: unsupported}
+  - {name: a computed table holds no NULL array, sql: SELECT ARRAY_LENGTH(list) + 1 AS n FROM d.lists, expect: *done}
+  - {name: a procedure's temp function twice, sql: CALL d.helped(); CALL d.helped(), expect: *done}
   - {name: a snapshot, sql: CREATE SNAPSHOT TABLE d.out CLONE d.t, given: *one, expect_tables: {d.out: [{id: 1}]}}
   - name: statements that change no rows
     sql: |

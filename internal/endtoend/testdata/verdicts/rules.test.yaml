@@ -71,3 +71,4 @@ cases:
     sql: CREATE VIEW d.v AS WITH a AS (SELECT id FROM d.t) SELECT * FROM a
     given: {d.t: [{id: 1}]}
     rules: [{not_null: id}]
+  - {name: nothing but skipped rules, sql: SELECT 0 AS n, rules: [{condition: n > 0, skip: later}], description: skip}

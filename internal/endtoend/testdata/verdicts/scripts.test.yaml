@@ -80,6 +80,14 @@ cases:
   - {name: created in a branch, sql: IF TRUE THEN CREATE TEMP FUNCTION f() AS (1); SELECT f() AS n; END IF, expect: [{n: 1}]}
   - {name: used outside its branch, sql: IF FALSE THEN CREATE VIEW d.v AS SELECT 1 AS n; END IF; SELECT * FROM d.v, expect: [{n: 1}], description: unsupported}
   - {name: a misplaced DECLARE, sql: SELECT 1; DECLARE x INT64, expect: ok, description: "error: scripts.test.yaml:"}
+  - name: nested too deeply for our own blocks
+    sql: |
+      BEGIN BEGIN BEGIN BEGIN BEGIN BEGIN BEGIN BEGIN BEGIN BEGIN BEGIN BEGIN BEGIN BEGIN BEGIN BEGIN BEGIN BEGIN BEGIN BEGIN BEGIN BEGIN BEGIN BEGIN 
+      BEGIN BEGIN BEGIN BEGIN BEGIN BEGIN BEGIN BEGIN BEGIN BEGIN BEGIN BEGIN BEGIN BEGIN BEGIN BEGIN BEGIN BEGIN BEGIN BEGIN BEGIN BEGIN BEGIN BEGIN 
+      END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; 
+      END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; 
+    expect: ok
+    description: "unsupported: nested more than"
   - {name: a stray BREAK, sql: BREAK, expect: ok, description: error}
   - {name: a variable with a name of ours, sql: DECLARE bqproof_id DEFAULT 7; SELECT bqproof_id, expect: [{bqproof_id: 7}]}
   - {name: DECLARE reads a written table, sql: "BEGIN DECLARE n DEFAULT d.entries(); DECLARE m DEFAULT n + d.entries(); INSERT d.log VALUES (m); END", given: {d.log: [{id: 9}]}, expect_tables: {d.log: [{id: 9}, {id: 2}]}}
