@@ -17,6 +17,8 @@ func Alone(check *suite.Check) *suite.Check {
 	return &alone
 }
 
+const noColumns = "STRUCT()"
+
 // shown is what the samples of some rules show of a row. By default that is the check's unique keys and the columns
 // that the rules name, since any other would be billed, and would be copied into reports.
 func (b *builder) shown(rules ...*suite.Rule) string {

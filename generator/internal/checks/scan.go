@@ -28,6 +28,10 @@ func (b *builder) scan(rules []*suite.Rule) string {
 		s.suffix = strconv.Itoa(i + 1)
 		s.add(rule)
 	}
+	if s.Shown == noColumns && len(s.Bad) > 0 {
+		// With no column beside it, an aggregate would be accepted as a condition, and would make the table one row.
+		s.From, s.Cells = "FROM UNNEST([1]) AS _unit CROSS JOIN"+strings.TrimPrefix(s.From, "FROM"), append(s.Cells, "_unit")
+	}
 	return render("scan", s)
 }
 

@@ -100,7 +100,10 @@ func (s *scriptSealer) dropView(name string, pos suite.Pos, ifExists bool) {
 
 func (s *scriptSealer) dropTable(name string, pos suite.Pos, ifExists bool) string {
 	if ifExists && !s.mayExist(name, pos) {
-		return ""
+		if s.conditional == 0 && s.Case.ReplayBy == nil {
+			return ""
+		}
+		return dropIfExists(s.madeName(name)) // a later statement may have created it, in an earlier turn
 	}
 	t := s.target(name, pos)
 	if t == nil {
@@ -108,7 +111,10 @@ func (s *scriptSealer) dropTable(name string, pos suite.Pos, ifExists bool) stri
 	}
 	s.notePresence(t, false, pos)
 	if ifExists {
-		return "DROP TABLE IF EXISTS " + t.temp
+		return dropIfExists(t.temp)
 	}
 	return "DROP TABLE " + t.temp
 }
+
+// dropIfExists names the session, since a bare name that is no temp table would need a default dataset.
+func dropIfExists(temp string) string { return "DROP TABLE IF EXISTS _SESSION." + temp }

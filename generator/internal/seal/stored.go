@@ -37,9 +37,16 @@ func (w *World) Setup() (statements []string) {
 // keep gives a table a temp table's name.
 func (w *World) keep(t *table) {
 	if t.temp = w.TableName(); t.isMade || t.isTemporary { // by a CREATE that may not replace
-		t.temp = w.ownName("m")
+		t.temp = w.madeName(t.key)
+		delete(w.madeNames, w.Namespace.Complete(t.key))
 	}
 	w.tableList = append(w.tableList, t)
+}
+
+// madeName returns the name of the temp table for the next table that the script creates under a name.
+func (w *World) madeName(name string) string {
+	name, _ = temporaryName(name)
+	return w.madeNames.get(w.Namespace.Complete(name), func() string { return w.ownName("m") })
 }
 
 func (w *World) columnList(shape *ir.Table) string {
@@ -189,7 +196,7 @@ func (w *World) contents(t *table, pos suite.Pos, exposed []string) *Contents {
 func (w *World) EndScript() (statements []string) {
 	for _, t := range w.tableList {
 		if t.isTemporary {
-			statements = append(statements, "DROP TABLE IF EXISTS "+t.temp)
+			statements = append(statements, dropIfExists(t.temp))
 		}
 	}
 	w.tableList = slices.DeleteFunc(w.tableList, func(t *table) bool { return t.isTemporary })
@@ -207,7 +214,7 @@ func (w *World) EndScript() (statements []string) {
 func (w *World) Teardown() (statements []string) {
 	for _, t := range w.tableList {
 		if t.isMade {
-			statements = append(statements, "DROP TABLE IF EXISTS "+t.temp)
+			statements = append(statements, dropIfExists(t.temp))
 		}
 	}
 	return statements

@@ -106,6 +106,9 @@ func (w *World) shardOfWildcard(name string, pos suite.Pos) *table {
 		f, _ := w.wildcardFixture(name+"*", pos)
 		f.current, f.all = withoutSuffixes(f.current), withoutSuffixes(f.all)
 		f.hasRows = slices.ContainsFunc(f.all, func(c chunk) bool { return len(c.rows) > 0 })
+		if !f.hasRows && f.find(func(d *suite.Data) bool { return len(d.Schema) > 0 }).Schema == nil {
+			return nil
+		}
 		if w.step < 0 && len(f.all) > len(f.current) {
 			w.Refuse(pos, "%s is written, and a step gives its rows under a wildcard; give them under its own name", name)
 		}

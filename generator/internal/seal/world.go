@@ -82,6 +82,7 @@ type World struct {
 	made      names.Index[*table]  // by the script
 	temporary memo[string, *table]
 	madeHere  names.Index[*madeRoutine] // routines that the script created
+	madeNames memo[string, string]      // see madeName
 	tableList []*table                  // every temp table
 
 	// doubtful holds the views and routines that were created in statements that may not have run.

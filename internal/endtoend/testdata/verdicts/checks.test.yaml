@@ -63,6 +63,7 @@ checks:
     rules:
       - {name: a key that is missing, unique: nothing, description: error}
       - {name: beside a key that is missing, not_null: id}
+      - {name: an aggregate is no condition, condition: COUNT(*) > 0, description: error}
   - table: c.status
     sample: "*"
     rules:

@@ -19,6 +19,9 @@ cases:
   - {name: a DROP that is not reached hides no write, sql: DELETE d.t WHERE TRUE; IF FALSE THEN DROP TABLE d.t; END IF; SELECT 1 AS n, given: *one, expect: *done, description: "fail: d.t changed"}
   - {name: a CREATE that is not reached, sql: ASSERT FALSE AS 'stop'; CREATE TABLE d.out AS SELECT 1 AS n, error: stop}
   - {name: a table that was never created, sql: IF FALSE THEN CREATE TABLE d.out (n INT64); END IF, expect_tables: {d.out: []}, description: "fail: does not exist"}
+  - name: dropped and created in a loop
+    sql: FOR turn IN (SELECT * FROM UNNEST([0, 1]) AS n ORDER BY n) DO DROP TABLE IF EXISTS d.out; CREATE TABLE d.out AS SELECT turn.n; END FOR
+    expect_tables: {d.out: *done}
   - {name: a dropped view, sql: DROP VIEW IF EXISTS d.v; SELECT * FROM d.v, expect: *done, description: "error: has been dropped"}
   - {name: a view gives way to a table, sql: DROP VIEW d.v; CREATE TABLE d.v AS SELECT 2 AS n, expect_tables: {d.v: [{n: 2}]}}
   - {name: a moved partition is a change, sql: "UPDATE d.t SET _PARTITIONTIME = '2024-01-02' WHERE TRUE; SELECT 1 AS n", given: {d.t: [{id: 1, _PARTITIONTIME: 2024-01-01}]}, expect: *done, description: "fail: d.t changed"}
