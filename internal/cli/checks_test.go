@@ -183,11 +183,11 @@ func TestChecksArePricedBeforeTheyRun(t *testing.T) {
 		status int
 		words  string
 	}{
-		{wide + "}]", exitGreen, "the checks read 1.0 MiB per run, in 1 query"},
-		{"max_bytes_billed: 100 KiB\n" + wide + "}]", exitUsage, "would read 1.0 MiB a run, and max_bytes_billed is 100 KiB"},
-		{"max_bytes_billed: 100 KiB\n" + wide + ", sample: n}]", exitGreen, "8.0 KiB per run"},
-		{"max_bytes_billed: 100 KiB\nchecks: [{table: d.wide, rules: [{not_null: [nope, n]}]}]", exitUsage, "would read 1.0 MiB"},
-		{"sources: [{sql: 'CREATE FUNCTION d.f(n INT64) AS (n > 0)'}]\nchecks: [{table: d.wide, rules: [{condition: d.f(n)}]}]", exitGreen, "1.0 MiB per run"},
+		{wide + ", sample: '*'}]", exitGreen, "the checks read 1.0 MiB per run, in 1 query"},
+		{"max_bytes_billed: 100 KiB\n" + wide + ", sample: text}]", exitUsage, "would read 1.0 MiB a run, and max_bytes_billed is 100 KiB"},
+		{"max_bytes_billed: 100 KiB\n" + wide + "}]", exitGreen, "8.0 KiB per run"},
+		{"max_bytes_billed: 100 KiB\nchecks: [{table: d.wide, rules: [{not_null: [nope, text]}]}]", exitUsage, "would read 1016 KiB"},
+		{"sources: [{sql: 'CREATE FUNCTION d.f(n INT64) AS (n > 0)'}]\nchecks: [{table: d.wide, rules: [{condition: d.f(n)}]}]", exitGreen, "8.0 KiB per run"},
 		{"checks: [{table: [d.gone, d.wide], rules: [{unique: n}]}]", exitFailed, "will be an error: Not found"},
 		{"checks: [{table: d.events, rules: [{unique: ts}]}]", exitUsage, unfiltered},
 		{"checks: [{table: d.events, where: n IS NULL, rules: [{unique: ts}]}]", exitUsage, unfiltered},

@@ -8,6 +8,7 @@ import (
 	"github.com/bqproof/bqproof/generator/internal/compare"
 	"github.com/bqproof/bqproof/generator/internal/source"
 	"github.com/bqproof/bqproof/internal/script"
+	"github.com/bqproof/bqproof/internal/sqlerr"
 	"github.com/bqproof/bqproof/internal/syntax"
 	"github.com/bqproof/bqproof/internal/value"
 )
@@ -121,7 +122,7 @@ func (s *scriptSealer) statement(node *syntax.Node) string {
 	s.prelude, s.postlude = nil, nil
 	defer func() { s.prelude, s.postlude, s.depth = prelude, postlude, s.depth-1 }()
 	if s.depth++; s.depth+s.opened > deepest {
-		s.Refuse(s.file.Origin(node.Start), "statements are nested more than %d deep, counting those of procedures", deepest)
+		s.fail(s.file.Origin(node.Start), sqlerr.Limitf("statements are nested more than %d deep, where a CALL counts as three", deepest))
 	}
 	sql := s.sealStatement(node)
 	if sql == "" {

@@ -87,7 +87,7 @@ cases:
       END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; 
       END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; END; 
     expect: ok
-    description: "unsupported: nested more than"
+    description: "error: nested more than"
   - {name: a stray BREAK, sql: BREAK, expect: ok, description: error}
   - {name: a variable with a name of ours, sql: DECLARE bqproof_id DEFAULT 7; SELECT bqproof_id, expect: [{bqproof_id: 7}]}
   - {name: DECLARE reads a written table, sql: "BEGIN DECLARE n DEFAULT d.entries(); DECLARE m DEFAULT n + d.entries(); INSERT d.log VALUES (m); END", given: {d.log: [{id: 9}]}, expect_tables: {d.log: [{id: 9}, {id: 2}]}}
