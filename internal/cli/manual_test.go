@@ -100,9 +100,15 @@ func TestTheManualHasEveryCommandAndFlagAndNoOther(t *testing.T) {
 
 	// A span is ours if it starts with the program, a command or a flag. Its words end at a pipe.
 	ours, flag := regexp.MustCompile(`^(bqproof )?([a-z][a-z-]*)?((?: |--|$)[^|]*)`), regexp.MustCompile(`--([a-z][a-z-]*)`)
-	mentioned := map[string]bool{"": true}
+	mentioned := map[string]bool{"bqproof ": true}
 	for _, page := range readManual(t) {
-		for _, span := range page.spans {
+		spans := page.spans
+		for _, block := range page.blocks {
+			if block.language == "sh" {
+				spans = append(spans, strings.Split(block.text, "\n")...)
+			}
+		}
+		for _, span := range spans {
 			match := ours.FindStringSubmatch(span)
 			if match == nil {
 				continue
@@ -114,7 +120,7 @@ func TestTheManualHasEveryCommandAndFlagAndNoOther(t *testing.T) {
 				}
 				continue
 			}
-			mentioned[command] = true
+			mentioned[program+command] = true
 			for _, match := range flag.FindAllStringSubmatch(arguments, -1) {
 				if mentioned[match[0]] = true; !slices.Contains(flagsOf[command], match[1]) {
 					t.Errorf("%s: `%s` has a flag that does not exist, %s", page.path, span, match[0])
@@ -123,12 +129,28 @@ func TestTheManualHasEveryCommandAndFlagAndNoOther(t *testing.T) {
 		}
 	}
 	for command, flags := range flagsOf {
-		if !mentioned[command] {
+		if !mentioned["bqproof "+command] {
 			t.Errorf("the manual lacks the command %s", command)
 		}
 		for _, name := range flags {
 			if command != "" && !mentioned["--"+name] {
 				t.Errorf("the manual lacks %s --%s", command, name)
+			}
+		}
+	}
+}
+
+func TestTheManualNamesEveryPackage(t *testing.T) {
+	pages := readManual(t)
+	page := pages[slices.IndexFunc(pages, func(p manualPage) bool { return filepath.Base(p.path) == "architecture.md" })]
+	for _, parent := range []string{"internal", "generator/internal"} {
+		packages, err := os.ReadDir(filepath.Join(projectRoot, parent))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, each := range packages {
+			if !slices.Contains(page.spans, each.Name()) && !slices.Contains(page.spans, parent+"/"+each.Name()) {
+				t.Errorf("%s lacks %s/%s", page.path, parent, each.Name())
 			}
 		}
 	}
