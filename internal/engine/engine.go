@@ -84,8 +84,8 @@ type Request struct {
 	DryRun bool
 	// OnStatement hears of each child job of a script as it ends, failed ones included. A lone statement has none.
 	OnStatement func(StatementResult)
-	// Supervise is given each piece of work that has a time limit of its own, to do or to refuse. Its error becomes the work's.
-	Supervise func(limit time.Duration, work func() error) error
+	// Supervise is given each piece of work that has a time limit of its own, to do within some limit or to refuse. Its error becomes the work's.
+	Supervise func(limit time.Duration, work func(limit time.Duration) error) error
 }
 
 // Parameter is a query parameter. Those without a name are positional, in their order.

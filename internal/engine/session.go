@@ -167,16 +167,19 @@ func (s *session) limitTime(limit time.Duration, work func() error) error {
 	if s.allowed != 0 {
 		return work()
 	}
-	ctx, cancel := context.WithTimeout(s.ctx, limit)
-	s.allowed, s.machine.Env.Context = limit, ctx
-	defer func() {
-		cancel()
-		s.allowed, s.machine.Env.Context = 0, s.ctx
-	}()
-	if supervise := s.request.Supervise; supervise != nil {
-		return supervise(limit, work)
+	within := func(limit time.Duration) error {
+		ctx, cancel := context.WithTimeout(s.ctx, limit)
+		s.allowed, s.machine.Env.Context = limit, ctx
+		defer func() {
+			cancel()
+			s.allowed, s.machine.Env.Context = 0, s.ctx
+		}()
+		return work()
 	}
-	return work()
+	if supervise := s.request.Supervise; supervise != nil {
+		return supervise(limit, within)
+	}
+	return within(limit)
 }
 
 // interrupted returns an error if the request was cancelled, or the running work is out of time.

@@ -32,7 +32,7 @@ func (l Local) Submit(ctx context.Context, sql string) (Reply, error) { return l
 
 func (l Local) caseTime() time.Duration { return cmp.Or(l.CaseTime, DefaultCaseTime) }
 
-func (l Local) submit(ctx context.Context, sql string, supervise func(time.Duration, func() error) error) (Reply, error) {
+func (l Local) submit(ctx context.Context, sql string, supervise func(time.Duration, func(time.Duration) error) error) (Reply, error) {
 	options := engine.Options{Libraries: func(url string) (string, bool) {
 		source, ok := l.Libraries[url]
 		return source, ok

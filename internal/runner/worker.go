@@ -82,17 +82,22 @@ func (o order) carryOut(marks io.Writer) outcome {
 	if o.Memory > 0 {
 		memory.Watch(ctx, o.Memory, die)
 	}
-	begun := 0
-	reply, err := o.Local.submit(ctx, o.SQL, func(limit time.Duration, work func() error) error {
+	begun, overruns := 0, 0
+	reply, err := o.Local.submit(ctx, o.SQL, func(limit time.Duration, work func(time.Duration) error) error {
 		begun++
 		_, _ = marks.Write([]byte{beginMark}) // A broken pipe shows when the outcome is written.
 		if cause, doomed := o.Doomed[begun]; doomed {
+			overruns++
 			return sqlerr.Limitf("%s", cause)
+		}
+		if limit == o.Local.caseTime() {
+			limit = o.caseTimeAfter(overruns)
 		}
 		started := time.Now()
 		defer time.AfterFunc(limit+grace, func() { die(engine.OutOfTime(limit)) }).Stop()
-		err := work()
+		err := work(limit)
 		if sqlerr.KindOf(err) == sqlerr.Limit && time.Since(started) >= limit {
+			overruns++
 			_, _ = marks.Write([]byte{lateMark})
 		}
 		return err
@@ -101,6 +106,16 @@ func (o order) carryOut(marks io.Writer) outcome {
 		return outcome{Failure: err.Error()}
 	}
 	return outcome{Reply: reply}
+}
+
+// caseTimeAfter loses patience with a script that keeps passing limits, as each example of an endless function does.
+func (o order) caseTimeAfter(overruns int) time.Duration {
+	const tolerated = 4
+	limit := o.Local.caseTime()
+	if overruns < tolerated {
+		return limit
+	}
+	return min(limit, max(limit/10, 2*time.Second))
 }
 
 // die ends the process, with its cause as its last words.

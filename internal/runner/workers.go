@@ -96,12 +96,16 @@ func (p *Workers) Submit(ctx context.Context, sql string) (Reply, error) {
 
 // doom notes the piece in which a process died, and those that it had waited for in vain, so that no rerun waits for them again.
 func (o order) doom(marks []byte, lastWords string) {
-	begun := 0
+	begun, overruns := 0, 0
 	for _, mark := range marks {
-		if mark == beginMark {
+		switch mark {
+		case beginMark:
+			if _, doomed := o.Doomed[begun]; doomed {
+				overruns++
+			}
 			begun++
-		} else if mark == lateMark {
-			o.Doomed[begun] = strings.TrimPrefix(engine.OutOfTime(o.Local.caseTime()).Error(), sqlerr.LimitPrefix)
+		case lateMark:
+			o.Doomed[begun] = strings.TrimPrefix(engine.OutOfTime(o.caseTimeAfter(overruns)).Error(), sqlerr.LimitPrefix)
 		}
 	}
 	cause, isLimit := strings.CutPrefix(lastWords, sqlerr.LimitPrefix)
