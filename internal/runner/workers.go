@@ -41,7 +41,7 @@ func (e *CrashError) Error() string { return "the local engine crashed: " + e.Ca
 // StartWorkers returns a pool of up to count processes. The first gets ready while the caller does other work.
 func StartWorkers(count int) *Workers {
 	pool := &Workers{slots: make(chan *worker, count)}
-	first, _ := startWorker() // Submit tries again, and reports the error
+	first, _ := startWorker() // Submit tries again
 	pool.slots <- first
 	for range count - 1 {
 		pool.slots <- nil
@@ -75,7 +75,7 @@ func (p *Workers) Submit(ctx context.Context, sql string) (Reply, error) {
 		if w == nil {
 			var err error
 			if w, err = startWorker(); err != nil {
-				return Reply{}, fmt.Errorf("starting a worker: %w", err)
+				return p.Local.Submit(ctx, sql) // as in a sandbox that lets no process start, or has no /proc
 			}
 		}
 		result, marks, err := w.run(ctx, work)
