@@ -16,6 +16,10 @@ import (
 // assertTables adds the assertions on the listed tables, and on the written ones that are not listed.
 func (s *stepsPlanner) assertTables(step *suite.Step, planned *Step) {
 	w, options := s.w, step.Compare
+	hasResult := slices.ContainsFunc(s.c.Steps, func(step *suite.Step) bool { return step.Expect != nil })
+	if options.Ordered && !options.Inherited && !hasResult && len(step.ExpectTables) > 0 {
+		w.Problems.Addf(options.Pos, "ordered is for a query's result; the rows of a table have no order")
+	}
 	options.Ordered = false
 	expectations := step.ExpectTables
 	if s.waived != nil {

@@ -79,6 +79,7 @@ func (w *World) routine(name string, pos suite.Pos) *routine {
 		if definition == nil {
 			return nil
 		}
+		w.called[definition] = true
 		return w.routinesByDefinition.get(definition, func() *routine { return w.typeRoutine(definition) })
 	})
 }

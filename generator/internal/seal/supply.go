@@ -55,10 +55,11 @@ func (w *World) gatherSupplies() {
 func (w *World) MarkUsed(file *source.File, node *syntax.Node) {
 	apart := w.World(w.Setting)
 	apart.supplies, apart.step = w.supplies, w.step
+	apart.called = w.called
 	apart.resolve(newPiece(file, node, surroundings{}))
 }
 
-// ReportUnused reports each given table that nothing has used.
+// ReportUnused reports each given table that nothing has used, and each routine under define that can have no effect.
 func (w *World) ReportUnused() {
 	if w.Suite.Lenient {
 		return
@@ -71,6 +72,12 @@ func (w *World) ReportUnused() {
 	for _, entry := range w.supplies.Entries() {
 		if s := entry.Value; !s.used {
 			w.Problems.Addf(s.pos, "case %q never uses the given table %s%s", w.Case.Name, s.name, suggest.DidYouMean(s.name, read))
+		}
+	}
+	for _, entry := range w.defines.routines.Entries() {
+		if !w.called[entry.Value] && len(w.sources.routines.Find(entry.Name, w.Namespace)) == 0 {
+			w.Problems.Addf(entry.Value.Pos(), "case %q never calls %s, which replaces nothing in sources%s",
+				w.Case.Name, entry.Name, suggest.DidYouMean(entry.Name, w.sources.routines.Names()))
 		}
 	}
 }

@@ -36,6 +36,12 @@ type table struct {
 	present string
 }
 
+// needsStoring reports whether a computed table declares constraints, which round or refuse values only as they are stored.
+func (t *table) needsStoring() bool {
+	return t.view != nil && t.shape != nil && t.definition.Node.Child("TableElementList") != nil &&
+		slices.ContainsFunc(t.shape.Columns, func(c ir.TableColumn) bool { return c.Constraints != nil })
+}
+
 // origin is all that the suite says about a table. Any of the three may be nil.
 type origin struct {
 	key        string // the same however the name is spelt
@@ -106,7 +112,7 @@ func (w *World) table(name string, pos suite.Pos) *table {
 			return w.shardOfWildcard(name, pos)
 		}
 		o.key = cmp.Or(o.key, name)
-		if o.supply != nil && w.step >= 0 {
+		if o.supply != nil {
 			o.supply.used = true
 		}
 		if t := w.stored[o.key]; t != nil {
@@ -121,6 +127,9 @@ func (w *World) table(name string, pos suite.Pos) *table {
 				t.real = w.Namespace.Real(name)
 			}
 			w.typeTable(t, pos)
+			if t.needsStoring() && w.step >= 0 && !w.Case.Stepwise && w.Case.ReplayBy == nil {
+				w.Unstored = append(w.Unstored, suite.Text{Value: name, Pos: pos})
+			}
 			return t
 		})
 	})

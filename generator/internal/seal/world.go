@@ -71,6 +71,7 @@ type World struct {
 	defines  shelf
 	supplies names.Index[*supply]
 	arrivals []arrival
+	called   map[*source.Definition]bool // the routines that some SQL has named
 	// spellings is how the SQL has spelt each name of the suite's, to notice one that stands for two tables.
 	spellings memo[string, string]
 
@@ -105,7 +106,7 @@ type World struct {
 
 // World starts a case's world, before its first step.
 func (l *Library) World(setting Setting) *World {
-	w := &World{Library: l, Namespace: l.Namespace, Setting: setting, step: -1, open: map[*source.Definition]bool{}}
+	w := &World{Library: l, Namespace: l.Namespace, Setting: setting, step: -1, open: map[*source.Definition]bool{}, called: map[*source.Definition]bool{}}
 	w.Values = literal.Writer{Problems: &w.Problems, Expression: w.expression}
 	w.defines = l.shelve(setting.Case.Define, l.Namespace, &w.Problems)
 	for _, file := range w.defines.broken {

@@ -69,3 +69,5 @@ cases:
   - {name: not an aggregate, function: d.double, examples: [{rows: [[1]], expect: 2}]} # want: aggregate
   - {name: not a function, function: d.p, examples: [{args: [], expect: 2}]} # want: is a procedure
   - {name: out, procedure: d.p, examples: [{args: [], expect: {totl: 2}}]} # want: did you mean "total"?
+  - {name: order of a table, sql: INSERT d.strict (id) VALUES (1), compare: {ordered: true}, expect_tables: {d.strict: [{id: 1}]}} # want: have no order
+  - {name: stand-in, sql: SELECT d.double(1), define: CREATE FUNCTION d.duble(n INT64) AS (0), expect: ok} # want: did you mean "d.double"?

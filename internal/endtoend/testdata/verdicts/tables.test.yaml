@@ -110,3 +110,8 @@ cases:
       nope
     expect: []
     description: "error: :7: Unrecognized name"
+  - name: a computed table rounds as it stores
+    define: CREATE TABLE d.prices (price NUMERIC(5, 2)) AS SELECT CAST(id AS NUMERIC) / 3 FROM d.t
+    sql: SELECT * FROM d.prices
+    given: *one
+    expect: [{price: 0.33}]
