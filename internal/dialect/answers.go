@@ -51,6 +51,14 @@ func (a *answers[T]) add(name string, answer *T) *T {
 	return answer
 }
 
+// find asks a catalog, which may be nil, once for each name.
+func (a *answers[T]) find(catalog Catalog, ask func(Catalog, string) *T, name string) *T {
+	if answer, known := (*a)[name]; known || catalog == nil {
+		return answer
+	}
+	return a.add(name, ask(catalog, name))
+}
+
 func (a answers[T]) hold(catalog Catalog, ask func(Catalog, string) *T, alike bool) bool {
 	for name, answer := range a {
 		if now := ask(catalog, name); now != answer && (!alike || !reflect.DeepEqual(now, answer)) {

@@ -17,25 +17,11 @@ import (
 )
 
 func (a *analysis) findTable(name string) *ir.Table {
-	if a.scope.Catalog == nil {
-		return nil
-	}
-	table, known := a.lookups.tables[name]
-	if !known {
-		table = a.lookups.tables.add(name, a.scope.Catalog.Table(name))
-	}
-	return table
+	return a.lookups.tables.find(a.scope.Catalog, Catalog.Table, name)
 }
 
 func (a *analysis) findRoutine(name string) *ir.Routine {
-	if a.scope.Catalog == nil {
-		return nil
-	}
-	routine, known := a.lookups.routines[name]
-	if !known {
-		routine = a.lookups.routines.add(name, a.scope.Catalog.Routine(name))
-	}
-	return routine
+	return a.lookups.routines.find(a.scope.Catalog, Catalog.Routine, name)
 }
 
 // lookupError is a callback's failure on a name. Parents are the kinds of syntax node that use a name in that way.

@@ -75,7 +75,7 @@ type renderer struct {
 
 // Render returns the scripts for what has been planned. A case that is too large for any script is a suite.Problems.
 func Render(planner *plan.Planner, options Options) ([]Script, error) {
-	if options.History != "" && !objectName.MatchString(options.History) {
+	if options.History != "" && !objectName().MatchString(options.History) {
 		return nil, badName(options.History, "table")
 	}
 	limits := &meter.Meter{}

@@ -4,9 +4,12 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"sync"
 )
 
-var objectName = regexp.MustCompile(`^((([a-z0-9.-]+:)?[A-Za-z][A-Za-z0-9-]*)\.)?[A-Za-z0-9_]+\.[A-Za-z0-9_]{1,240}$`)
+var objectName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^((([a-z0-9.-]+:)?[A-Za-z][A-Za-z0-9-]*)\.)?[A-Za-z0-9_]+\.[A-Za-z0-9_]{1,240}$`)
+})
 
 func badName(name, kind string) error {
 	return fmt.Errorf("%q is not a %s's name: want DATASET.NAME or PROJECT.DATASET.NAME, in letters, digits and underscores", name, kind)
@@ -18,7 +21,7 @@ const mostReportBytes = 1_000_000
 // procedures renders NAME, which returns the report or raises, and NAME_run, which makes it.
 // Cases that do not fit in NAME_run go into NAME_part1, NAME_part2 and so on.
 func (r *renderer) procedures(groups [][]*rendered) ([]Script, error) {
-	if !objectName.MatchString(r.Procedure) {
+	if !objectName().MatchString(r.Procedure) {
 		return nil, badName(r.Procedure, "procedure")
 	}
 	report := r.report(slices.Concat(groups...))
