@@ -28,21 +28,28 @@ var groups = []struct {
 const freshQueries = 15
 
 func (b *bench) cases() {
-	one, _ := joinSuite(0, 1, false)
+	one, _ := joinSuite(0, 1, 0)
 	row("`run`, one case", b.command("run", b.write("one.yaml", one)), "the analyzer's start-up", b.analyzer())
 
-	yaml, bare := joinSuite(0, 200, false)
-	took := b.command("run", b.write("cases.yaml", yaml))
-	row("`run`, 200 query cases", took, "the analyzer on the bare queries", b.analyzer(bare...))
-	if b.peer != nil {
-		row("`run`, 200 query cases", took, "the peer on the bare queries, at its fresh pace", 200*b.peer.pace(bare[:freshQueries]))
+	var pace time.Duration
+	if _, bare := joinSuite(0, freshQueries, 0); b.peer != nil {
+		pace = b.peer.pace(bare)
+	}
+	for i, style := range []style{sharedSQL, 0} {
+		work := []string{"`run`, 200 cases of one query", "`run`, 200 cases, each with its own query"}[i]
+		yaml, bare := joinSuite(0, 200, style)
+		took := b.command("run", b.write("cases.yaml", yaml))
+		row(work, took, "the analyzer on the bare queries", b.analyzer(bare...))
+		if b.peer != nil {
+			row(work, took, "the peer on the bare queries, at its fresh pace", 200*pace)
+		}
 	}
 }
 
 func (b *bench) serving() {
 	own, server := b.serve()
 	defer server.Process.Kill() //nolint:errcheck // it may have ended
-	_, joins := joinSuite(1000, freshQueries, false)
+	_, joins := joinSuite(1000, freshQueries, 0)
 	trivial := strings.Split(numbered(freshQueries, "\n", func(i int) string { return fmt.Sprintf("SELECT UPPER('a%d')", i) }), "\n")
 	for i, queries := range [][]string{trivial, joins} {
 		work := []string{"`serve`, a trivial query", "`serve`, a small join"}[i]
@@ -63,8 +70,8 @@ func (b *bench) examples() {
 }
 
 func (b *bench) interfaces() {
-	green, _ := joinSuite(0, 200, false)
-	red, _ := joinSuite(0, 200, true)
+	green, _ := joinSuite(0, 200, 0)
+	red, _ := joinSuite(0, 200, failing)
 	path := b.write("cases.yaml", green)
 	base := b.command("run", path)
 	row("`run`, 200 failing cases", b.exits(1, b.binary, "run", b.write("red.yaml", red)), "200 passing ones", base)
@@ -84,7 +91,7 @@ func (b *bench) scale() {
 	}{
 		{"cases", 2000, b.manyCases},
 		{"fixture rows", 20_000, func(count int) string {
-			yaml, _ := joinCase(0, count, false)
+			yaml, _ := joinCase(0, count, 0)
 			return b.write(fmt.Sprint("rows", count, ".yaml"), joinTables+yaml)
 		}},
 		{"examples", 30_000, func(count int) string {
@@ -93,7 +100,7 @@ func (b *bench) scale() {
 		}},
 		{"suites", 1000, func(count int) (folder string) {
 			for i := range count {
-				yaml, _ := joinSuite(i, 1, false)
+				yaml, _ := joinSuite(i, 1, 0)
 				folder = filepath.Dir(b.write(fmt.Sprint("suites", count, "/s", i, ".test.yaml"), yaml))
 			}
 			return folder
@@ -104,7 +111,7 @@ func (b *bench) scale() {
 }
 
 func (b *bench) manyCases(count int) string {
-	yaml, _ := joinSuite(0, count, false)
+	yaml, _ := joinSuite(0, count, 0)
 	return b.write(fmt.Sprint("cases", count, ".yaml"), yaml)
 }
 
@@ -114,7 +121,7 @@ func (b *bench) memory() {
 	defer server.Process.Kill() //nolint:errcheck // it may have ended
 	var held []int
 	for half := range 2 {
-		_, queries := joinSuite(half*10_000, 10_000, false)
+		_, queries := joinSuite(half*10_000, 10_000, 0)
 		own.pace(queries)
 		held = append(held, resident(fmt.Sprint(server.Process.Pid)))
 	}

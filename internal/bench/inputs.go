@@ -21,12 +21,23 @@ const joinTables = `tables:
 cases:
 `
 
-// joinCase is a join and GROUP BY over random rows, as a case and as one bare query. No two have the same SQL.
-// A red one expects a wrong sum.
-func joinCase(number, orders int, red bool) (yaml, bare string) {
+// style varies the cases of a suite. With none, all pass, and no two have the same SQL.
+type style uint8
+
+const (
+	failing   style = 1 << iota // each expects a wrong sum
+	sharedSQL                   // they differ only in their rows
+)
+
+// joinCase is a join and GROUP BY over random rows, as a case and as one bare query.
+func joinCase(number, orders int, style style) (yaml, bare string) {
 	random := rand.New(rand.NewPCG(uint64(number), 7))
 	countries := []string{"DE", "FR", "JP"}
-	query := fmt.Sprintf("SELECT u.country, COUNT(*) AS n, SUM(o.amount) AS total FROM shop.orders AS o JOIN shop.users AS u ON u.id = o.user_id WHERE o.id > %d GROUP BY u.country", -1-number)
+	bound := -1 - number
+	if style&sharedSQL != 0 {
+		bound = -1
+	}
+	query := fmt.Sprintf("SELECT u.country, COUNT(*) AS n, SUM(o.amount) AS total FROM shop.orders AS o JOIN shop.users AS u ON u.id = o.user_id WHERE o.id > %d GROUP BY u.country", bound)
 	counts, totals := make([]int, len(countries)), make([]int, len(countries))
 	var rows, tuples, expected []string
 	for id := range orders {
@@ -36,7 +47,7 @@ func joinCase(number, orders int, red bool) (yaml, bare string) {
 		tuples = append(tuples, fmt.Sprintf("(%d, %d, NUMERIC '%d')", id, user, amount))
 	}
 	for user, country := range countries {
-		if red {
+		if style&failing != 0 {
 			totals[user]++
 		}
 		if counts[user] > 0 {
@@ -58,9 +69,9 @@ func joinCase(number, orders int, red bool) (yaml, bare string) {
 }
 
 // joinSuite has cases of eight fixture rows each.
-func joinSuite(first, count int, red bool) (yaml string, bare []string) {
+func joinSuite(first, count int, style style) (yaml string, bare []string) {
 	return joinTables + numbered(count, "", func(i int) string {
-		yaml, query := joinCase(first+i, 5, red)
+		yaml, query := joinCase(first+i, 5, style)
 		bare = append(bare, query)
 		return yaml
 	}), bare

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"time"
 
 	"github.com/bqproof/bqproof/internal/engine"
 	"github.com/bqproof/bqproof/internal/sqlerr"
@@ -25,7 +26,12 @@ type Workers struct {
 	Memory int64
 
 	slots chan *worker // holds nil for a process that has not been started
+	// warming starts the other processes, unless a script comes first.
+	warming *time.Timer
 }
+
+// longWait is how long a caller must take over its first script for the run to count as a large one.
+const longWait = 100 * time.Millisecond
 
 // WorkerCommand is the argument with which the program's own executable must call Work.
 const WorkerCommand = "worker"
@@ -46,11 +52,21 @@ func StartWorkers(count int) *Workers {
 	for range count - 1 {
 		pool.slots <- nil
 	}
+	pool.warming = time.AfterFunc(longWait, func() {
+		for range count {
+			w := <-pool.slots
+			if w == nil {
+				w, _ = startWorker()
+			}
+			pool.slots <- w
+		}
+	})
 	return pool
 }
 
 // Close ends the processes. No Submit may be under way.
 func (p *Workers) Close() {
+	p.warming.Stop()
 	for range cap(p.slots) {
 		if w := <-p.slots; w != nil {
 			_ = w.process.Process.Kill()
@@ -68,6 +84,7 @@ func (p *Workers) Slots() int { return cap(p.slots) }
 // Submit implements Backend. If the process dies, the script is run again with the case or batch that was under
 // way made to fail, and the script's own handlers then find the case at fault.
 func (p *Workers) Submit(ctx context.Context, sql string) (Reply, error) {
+	p.warming.Stop()
 	w := p.take()
 	defer func() { p.slots <- w }()
 	work := order{Local: p.Local, Memory: p.Memory, SQL: sql, Doomed: map[int]string{}}
