@@ -1,5 +1,10 @@
 package suite
 
+import (
+	"slices"
+	"strings"
+)
+
 // NodeKind is the shape of a Node.
 type NodeKind uint8
 
@@ -37,6 +42,11 @@ func (n *Node) Get(key string) *Node {
 		}
 	}
 	return nil
+}
+
+// FieldIndex finds a Mapping's key as SQL finds a column, ignoring case, or returns -1.
+func (n *Node) FieldIndex(name string) int {
+	return slices.IndexFunc(n.Fields, func(f Field) bool { return strings.EqualFold(f.Name, name) })
 }
 
 // SQL returns a Scalar's text as SQL that knows its place in the file.

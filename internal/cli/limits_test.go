@@ -101,6 +101,7 @@ func excesses() map[string][2]string {
 }
 
 func TestQueryStopsAtItsLimits(t *testing.T) {
+	t.Parallel()
 	query := func(sql string, flags ...string) *exec.Cmd {
 		return capped(t, map[string]string{"q.sql": sql}, append([]string{"query", "q.sql"}, flags...)...)
 	}
@@ -170,6 +171,7 @@ func TestAnExcessCostsOneVerdict(t *testing.T) {
 }
 
 func TestGenRefusesSuitesPastTheLimits(t *testing.T) {
+	t.Parallel()
 	const reads = "cases: [{name: c, sql: SELECT * FROM d.t, expect: ok, given: {d.t: %s}}]"
 	template := func(text string) map[string]string {
 		return map[string]string{"s.yaml": "cases: [{name: c, file: q.sql.tmpl, expect: ok}]", "q.sql.tmpl": text + "SELECT 1"}

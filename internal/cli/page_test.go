@@ -68,6 +68,7 @@ func inChromium(t *testing.T, url string) string {
 }
 
 func TestThePageInABrowser(t *testing.T) {
+	t.Parallel()
 	folder := t.TempDir()
 	query := "WITH kept AS (SELECT * FROM s.big) SELECT id, note FROM kept JOIN s.notes USING (id) -- " + hostile
 	writeFiles(t, folder, map[string]string{"index.html": driver, "q.sql": query, "a.test.yaml": `

@@ -95,6 +95,7 @@ func writeFiles(t *testing.T, folder string, files map[string]string) {
 
 // Each round changes every query, so the later ones edit, add and remove what the earlier ones wrote.
 func TestUpdateRoundTripsEveryType(t *testing.T) {
+	t.Parallel()
 	const ending = "# the end\r\n"
 	folder, r := t.TempDir(), randomSQL{rand.New(rand.NewPCG(8, 1))}
 	shapes := []string{"$1", "[$1, $2]", "STRUCT($1 AS a, [STRUCT($2)] AS b)"}
@@ -126,6 +127,7 @@ func TestUpdateRoundTripsEveryType(t *testing.T) {
 
 // Together these results are more than a report has room for, and each is more than its samples.
 func TestUpdateWritesWholeResults(t *testing.T) {
+	t.Parallel()
 	folder, text := t.TempDir(), "sql: SELECT n, REPEAT('x', 400) AS s FROM UNNEST(GENERATE_ARRAY(1, 500)) AS n\ncases:\n"
 	for i := range 3 {
 		text += fmt.Sprintf("  - name: case%d\n    expect: []\n", i)

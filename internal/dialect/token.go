@@ -27,7 +27,8 @@ func (t token) name() string { return strings.ToLower(strings.Trim(t.text, "`"))
 // tokens splits any text roughly as the parser will, skipping spaces and comments.
 func tokens(sql string) iter.Seq[token] {
 	return func(yield func(token) bool) {
-		for start, end := 0, 0; start < len(sql); start = end {
+		var end int
+		for start := 0; start < len(sql); start = end {
 			end = start + 1
 			switch c := sql[start]; {
 			case c == ' ' || '\t' <= c && c <= '\r':

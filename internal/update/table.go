@@ -59,7 +59,7 @@ func valueOf(row *suite.Node, column string) *suite.Node {
 	if row == nil {
 		return nil
 	}
-	if i := slices.IndexFunc(row.Fields, func(f suite.Field) bool { return strings.EqualFold(f.Name, column) }); i >= 0 {
+	if i := row.FieldIndex(column); i >= 0 {
 		return row.Fields[i].Value
 	}
 	return nil

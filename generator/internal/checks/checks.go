@@ -100,7 +100,7 @@ type builder struct {
 // expression returns a user's expression in brackets. It is parsed alone first, so that it cannot reach outside them.
 func (b *builder) expression(sql *suite.SQL) string {
 	if file, _ := b.w.Parser.Expression(sql); file.Err != nil {
-		b.w.Fail(file.PosOf(file.Err, 0), file.Err)
+		b.w.FailToParse(file)
 	}
 	b.quoted = append(b.quoted, sql)
 	return bracketed(sql)

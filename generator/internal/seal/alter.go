@@ -87,7 +87,7 @@ func (s *scriptSealer) dropView(name string, pos suite.Pos, ifExists bool) {
 	t := s.madeTable(name, pos)
 	switch o := s.origin(name, pos); {
 	case t != nil && t.temp != "":
-		s.fail(pos, fmt.Errorf("%s is a table, not a view", name))
+		s.Fail(pos, fmt.Errorf("%s is a table, not a view", name))
 	case t == nil && o.key == "" && ifExists:
 	case t == nil && o.key == "":
 		s.reportMissing(name, pos)

@@ -83,10 +83,10 @@ func (w *World) analyze(p *piece, also ...standing) {
 		case notFound != nil && w.blameSyntax(notFound.Name):
 			return
 		case notFound != nil && notFound.Kind != "table" && !strings.Contains(err.Error(), "did you mean"):
-			w.fail(p.file.PosOf(err, p.node.Start), fmt.Errorf("%w%s", err, suggest.DidYouMean(notFound.Name, w.routineNames())))
+			w.Fail(p.file.PosOf(err, p.node.Start), fmt.Errorf("%w%s", err, suggest.DidYouMean(notFound.Name, w.routineNames())))
 			return
 		default:
-			w.fail(p.file.PosOf(err, p.node.Start), err)
+			w.Fail(p.file.PosOf(err, p.node.Start), err)
 			return
 		}
 	}
@@ -216,7 +216,7 @@ func (w *World) expression(sql *suite.SQL, target *value.Type) (sealed string, t
 	w.asSuite(func() {
 		file, node := w.Parser.Expression(sql)
 		if file.Err != nil {
-			w.fail(file.PosOf(file.Err, 0), file.Err)
+			w.FailToParse(file)
 			return
 		}
 		reads := w.tempReads

@@ -25,11 +25,11 @@ func (s *scriptSealer) call(node *syntax.Node) string {
 	case callee == nil || callee.definition == nil:
 		s.Refuse(pos, "the body of the procedure %s is not in sources", name)
 	case callee.definition.Kind != source.Procedure:
-		s.fail(pos, fmt.Errorf("%s is not a procedure", name))
+		s.Fail(pos, fmt.Errorf("%s is not a procedure", name))
 	case s.open[callee.definition]:
 		s.Refuse(pos, "the procedure %s calls itself", name)
 	case len(arguments) != len(callee.signature.Parameters):
-		s.fail(pos, fmt.Errorf("Procedure %s expects %d argument(s); %d provided", name, len(callee.signature.Parameters), len(arguments)))
+		s.Fail(pos, fmt.Errorf("Procedure %s expects %d argument(s); %d provided", name, len(callee.signature.Parameters), len(arguments)))
 	case s.mayInline(pos):
 		return s.inline(callee, arguments)
 	}
@@ -54,7 +54,7 @@ func (s *scriptSealer) inline(callee *routine, arguments []*syntax.Node) string 
 		before.WriteString(";\n")
 		if parameter.Mode != ir.In {
 			if argument.Kind != "PathExpression" || len(argument.Children) != 1 {
-				s.fail(s.file.Origin(argument.Start), fmt.Errorf("the argument for %s must be a variable, since it takes a value back", parameter.Name))
+				s.Fail(s.file.Origin(argument.Start), fmt.Errorf("the argument for %s must be a variable, since it takes a value back", parameter.Name))
 			}
 			fmt.Fprintf(&after, "SET %s = %s;\n", sql, local)
 		}
@@ -62,7 +62,7 @@ func (s *scriptSealer) inline(callee *routine, arguments []*syntax.Node) string 
 
 	body := callee.definition.Node.Child("Script")
 	if _, err := script.Build(file.Text, body, parameterNames...); err != nil {
-		s.fail(file.PosOf(err, 0), err)
+		s.Fail(file.PosOf(err, 0), err)
 		return ""
 	}
 	s.open[callee.definition] = true

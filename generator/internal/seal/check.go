@@ -12,9 +12,6 @@ import (
 	"github.com/bqproof/bqproof/internal/value"
 )
 
-// Fail records an error in the SQL under test, or in a rule.
-func (w *World) Fail(pos suite.Pos, err error) { w.fail(pos, err) }
-
 // lacks reports whether a table without rows is excused, and notes it if so.
 func (w *World) lacks(name string) bool {
 	if w.MayLackRows && w.Lacking == "" {
@@ -56,7 +53,7 @@ func (w *World) Bind(name string, row *value.Type) {
 func (w *World) CheckQuery(file *source.File, runTime string) *Query {
 	statements := file.Statements()
 	if file.Err != nil {
-		w.fail(file.PosOf(file.Err, 0), file.Err)
+		w.FailToParse(file)
 		return &Query{}
 	}
 	if len(statements) != 1 || statements[0].Kind != "QueryStatement" {

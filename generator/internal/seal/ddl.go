@@ -30,7 +30,7 @@ func (s *scriptSealer) mayDefine(definition *source.Definition, taken bool) bool
 		return true
 	case source.Has(definition.Node, "is_if_not_exists"):
 	case !source.Has(definition.Node, "is_or_replace"):
-		s.fail(definition.Pos(), fmt.Errorf("Already Exists: %s", definition.Name))
+		s.Fail(definition.Pos(), fmt.Errorf("Already Exists: %s", definition.Name))
 	case s.conditional > 0:
 		s.Refuse(definition.Pos(), "%s is replaced inside a branch or loop", definition.Name)
 	default:
@@ -167,7 +167,7 @@ func (s *scriptSealer) notePresence(t *table, present bool, pos suite.Pos) {
 		return
 	}
 	if s.inTransaction { // though its temp table could be
-		s.fail(pos, fmt.Errorf("%s is a permanent table, so it cannot be created or dropped inside a transaction", t.key))
+		s.Fail(pos, fmt.Errorf("%s is a permanent table, so it cannot be created or dropped inside a transaction", t.key))
 	}
 	if t.present == "" {
 		t.present = s.NewFlag(!t.isMade)

@@ -29,7 +29,7 @@ func (s *scriptSealer) execute(node *syntax.Node) string {
 		file.Err = errors.New("EXECUTE IMMEDIATE takes exactly one statement")
 	}
 	if file.Err != nil {
-		s.fail(file.PosOf(file.Err, 0), file.Err)
+		s.FailToParse(file)
 		return ""
 	}
 	inner := &scriptSealer{World: s.World, run: s.run, file: file, around: surroundings{parameters: s.using(node.Child("ExecuteUsingClause"))}}

@@ -31,7 +31,7 @@ func (w *World) holdBackRows() {
 		rows := held.Rows.Items
 		held.Rows, held.Header = &suite.Node{Kind: suite.List}, nil
 		for _, row := range rows {
-			i := fieldIndex(row, column)
+			i := row.FieldIndex(column)
 			if i < 0 || row.Fields[i].Value.Kind != suite.Scalar {
 				w.Problems.Addf(row.Pos, "this row has no value for %s, by which the case is replayed", column)
 				continue

@@ -99,7 +99,7 @@ func (r rewriter) replaceCall(ref source.Ref) {
 	name, call := withoutSafe(ref.Name), ref.Site()
 	if callee := r.routine(name, r.pos(ref.Path)); callee != nil {
 		if callee.definition != nil && callee.definition.Kind != source.Function {
-			r.fail(r.pos(ref.Path), fmt.Errorf("%s is not a scalar or aggregate function", name))
+			r.Fail(r.pos(ref.Path), fmt.Errorf("%s is not a scalar or aggregate function", name))
 			return
 		}
 		r.patch.Replace(ref.Path.Span, strings.TrimSuffix(ref.Name, name)+r.functionName(callee))

@@ -87,7 +87,7 @@ func (w *World) routine(name string, pos suite.Pos) *routine {
 func (w *World) typeRoutine(definition *source.Definition) *routine {
 	r := &routine{definition: definition, standing: broken}
 	if !w.enter(definition) {
-		w.fail(definition.Pos(), fmt.Errorf("%s calls itself, which BigQuery does not allow", definition.Name))
+		w.Fail(definition.Pos(), fmt.Errorf("%s calls itself, which BigQuery does not allow", definition.Name))
 		return r
 	}
 	defer delete(w.open, definition)

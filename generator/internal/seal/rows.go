@@ -87,11 +87,11 @@ func (w *World) listChunk(t *table, c chunk) literal.Rows {
 
 // datesAsTimes moves a row's _PARTITIONDATE to _PARTITIONTIME, unless it has both.
 func datesAsTimes(row *suite.Node) *suite.Node {
-	if row == nil || fieldIndex(row, names.PartitionDate) < 0 {
+	if row == nil || row.FieldIndex(names.PartitionDate) < 0 {
 		return row
 	}
-	date := row.Fields[fieldIndex(row, names.PartitionDate)].Value
-	if row = withField(row, names.PartitionDate, nil); fieldIndex(row, names.PartitionTime) >= 0 {
+	date := row.Fields[row.FieldIndex(names.PartitionDate)].Value
+	if row = withField(row, names.PartitionDate, nil); row.FieldIndex(names.PartitionTime) >= 0 {
 		return row
 	}
 	return withField(row, names.PartitionTime, date)
@@ -104,7 +104,7 @@ func (w *World) fixtureQuery(sql *suite.SQL) *piece {
 		file := w.Parser.Parse(sql)
 		switch statements := file.Statements(); {
 		case file.Err != nil:
-			w.fail(file.PosOf(file.Err, 0), file.Err)
+			w.FailToParse(file)
 		case len(statements) != 1 || statements[0].Kind != "QueryStatement":
 			w.Problems.Addf(sql.Pos, "the sql of table data must be one query")
 		case w.openQueries[sql]:
@@ -167,8 +167,8 @@ func (w *World) sqlChunk(t *table, c chunk) string {
 			items[i] = value.QuoteString(*c.suffix)
 		case source >= 0:
 			items[i] = compare.Align("_q."+value.QuoteName(sealedName(column.Name)), given.Fields[source].Type, column.Type, column.Name)
-		case c.defaults != nil && fieldIndex(c.defaults, column.Name) >= 0:
-			items[i] = w.Values.Typed(c.defaults.Fields[fieldIndex(c.defaults, column.Name)].Value, column.Type, "column "+name)
+		case c.defaults != nil && c.defaults.FieldIndex(column.Name) >= 0:
+			items[i] = w.Values.Typed(c.defaults.Fields[c.defaults.FieldIndex(column.Name)].Value, column.Type, "column "+name)
 		default:
 			items[i] = fmt.Sprintf("CAST(NULL AS %s)", column.Type)
 		}

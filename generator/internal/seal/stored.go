@@ -68,7 +68,7 @@ func (w *World) columnDefault(column ir.TableColumn) string {
 	}
 	file, node := w.Parser.Expression(&suite.SQL{Text: column.Default, Pos: w.Case.Pos})
 	if file.Err != nil {
-		w.fail(w.Case.Pos, file.Err)
+		w.Fail(w.Case.Pos, file.Err)
 		return ""
 	}
 	sql, _ := w.sealExpression(file, node, surroundings{}, column.Type)
@@ -124,7 +124,7 @@ func (w *World) target(name string, pos suite.Pos) *table {
 		w.Problems.Addf(pos, "case %q (%s) writes to %s, which is live; a case never writes to a real table", w.Case.Name, w.Case.Pos, name)
 	case t.standing == broken:
 	case isWildcard(name) || t.definition != nil && t.definition.Kind == source.View:
-		w.fail(pos, fmt.Errorf("%s is a view or a wildcard, and cannot be written to", name))
+		w.Fail(pos, fmt.Errorf("%s is a view or a wildcard, and cannot be written to", name))
 	case t.temp == "" && t.standing == opaque:
 		w.Refuse(pos, "%s is written, and its columns are not known; give it a schema", name)
 	default:

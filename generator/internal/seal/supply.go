@@ -2,7 +2,6 @@ package seal
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/bqproof/bqproof/generator/internal/source"
 	"github.com/bqproof/bqproof/generator/suite"
@@ -168,7 +167,7 @@ func withDefaults(own, defaults *suite.Node) *suite.Node {
 	}
 	merged := &suite.Node{Kind: suite.Mapping, Pos: own.Pos, Fields: slices.Clone(own.Fields)}
 	for _, field := range defaults.Fields {
-		if i := fieldIndex(own, field.Name); i >= 0 {
+		if i := own.FieldIndex(field.Name); i >= 0 {
 			merged.Fields[i].Value = withDefaults(own.Fields[i].Value, field.Value)
 		} else {
 			merged.Fields = append(merged.Fields, field)
@@ -177,14 +176,10 @@ func withDefaults(own, defaults *suite.Node) *suite.Node {
 	return merged
 }
 
-func fieldIndex(row *suite.Node, name string) int {
-	return slices.IndexFunc(row.Fields, func(f suite.Field) bool { return strings.EqualFold(f.Name, name) })
-}
-
 // withField returns a row with one field set, or removed if v is nil.
 func withField(row *suite.Node, name string, v *suite.Node) *suite.Node {
 	changed := &suite.Node{Kind: suite.Mapping, Pos: row.Pos, Fields: slices.Clone(row.Fields)}
-	if i := fieldIndex(row, name); i >= 0 {
+	if i := row.FieldIndex(name); i >= 0 {
 		changed.Fields = slices.Delete(changed.Fields, i, i+1)
 	}
 	if v != nil {

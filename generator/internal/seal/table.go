@@ -96,7 +96,7 @@ func (w *World) table(name string, pos suite.Pos) *table {
 		}
 		if t := w.madeTable(name, pos); t != nil {
 			if t.temp == "" && t.dropped {
-				w.fail(pos, fmt.Errorf("Not found: Table %s, since the view has been dropped", name))
+				w.Fail(pos, fmt.Errorf("Not found: Table %s, since the view has been dropped", name))
 				t.standing = broken
 			} else if t.temp == "" {
 				w.compute(t)
@@ -157,7 +157,7 @@ func (w *World) compute(t *table) {
 	definition := t.definition
 	t.shape, t.standing = nil, broken
 	if !w.enter(definition) {
-		w.fail(definition.Pos(), fmt.Errorf("%s depends on itself", definition.Name))
+		w.Fail(definition.Pos(), fmt.Errorf("%s depends on itself", definition.Name))
 		return
 	}
 	defer delete(w.open, definition)

@@ -81,8 +81,8 @@ func (w *World) withSuffixes(chunks []chunk, name, wildcard string) []chunk {
 		}
 		for _, row := range c.rows {
 			table := stem
-			if filled := withDefaults(row, c.defaults); isWildcard(name) && fieldIndex(filled, names.TableSuffix) >= 0 {
-				table += filled.Fields[fieldIndex(filled, names.TableSuffix)].Value.Text
+			if filled := withDefaults(row, c.defaults); isWildcard(name) && filled.FieldIndex(names.TableSuffix) >= 0 {
+				table += filled.Fields[filled.FieldIndex(names.TableSuffix)].Value.Text
 			}
 			if suffix, ok := strings.CutPrefix(table, prefix); ok {
 				text := &suite.Node{Kind: suite.Scalar, Pos: row.Pos, Text: suffix, Quoted: true}
@@ -126,7 +126,7 @@ func withoutSuffixes(chunks []chunk) (result []chunk) {
 			own.defaults = withField(c.defaults, names.TableSuffix, nil)
 		}
 		for _, row := range c.rows {
-			if i := fieldIndex(row, names.TableSuffix); i >= 0 && row.Fields[i].Value.Text == "" {
+			if i := row.FieldIndex(names.TableSuffix); i >= 0 && row.Fields[i].Value.Text == "" {
 				own.rows = append(own.rows, withField(row, names.TableSuffix, nil))
 			}
 		}

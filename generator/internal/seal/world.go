@@ -110,7 +110,7 @@ func (l *Library) World(setting Setting) *World {
 	w.Values = literal.Writer{Problems: &w.Problems, Expression: w.expression}
 	w.defines = l.shelve(setting.Case.Define, l.Namespace, &w.Problems)
 	for _, file := range w.defines.broken {
-		w.fail(file.PosOf(file.Err, 0), file.Err)
+		w.FailToParse(file)
 	}
 	for _, step := range setting.Case.Steps {
 		w.defines.noteClashes(strings.ToLower(step.SQL.Text))
@@ -155,8 +155,11 @@ func (w *World) forget() {
 // Sound reports whether nothing has gone wrong so far.
 func (w *World) Sound() bool { return w.Fault == nil && len(w.Problems) == 0 && w.Lacking == "" }
 
-// fail records an error in the SQL under test.
-func (w *World) fail(pos suite.Pos, err error) {
+// FailToParse records the error of a file that has one.
+func (w *World) FailToParse(file *source.File) { w.Fail(file.PosOf(file.Err, 0), file.Err) }
+
+// Fail records an error in the SQL under test, or in a rule.
+func (w *World) Fail(pos suite.Pos, err error) {
 	if w.Fault == nil {
 		w.Fault = &Fault{suite.Problem{Pos: pos, Message: err.Error()}, sqlerr.KindOf(err) == sqlerr.Unsupported}
 	}
@@ -168,7 +171,7 @@ const maxInlined = 2000
 // mayInline counts one use of a view, procedure or table function, and reports whether to expand it.
 func (w *World) mayInline(pos suite.Pos) bool {
 	if w.inlined++; w.inlined > maxInlined {
-		w.fail(pos, sqlerr.Limitf("the SQL expands views, procedures and table functions more than %d times", maxInlined))
+		w.Fail(pos, sqlerr.Limitf("the SQL expands views, procedures and table functions more than %d times", maxInlined))
 	}
 	return w.inlined <= maxInlined
 }
@@ -248,7 +251,7 @@ func (w *World) isLive(name string) bool {
 func (w *World) blameSyntax(name string) bool {
 	for _, file := range slices.Concat(w.defines.broken, w.sources.broken) {
 		if strings.Contains(file.Text, names.Last(name)) {
-			w.fail(file.PosOf(file.Err, 0), file.Err)
+			w.FailToParse(file)
 			return true
 		}
 	}
