@@ -120,12 +120,12 @@ func (b *bench) memory() {
 	own, server := b.serve()
 	defer server.Process.Kill() //nolint:errcheck // it may have ended
 	var held []int
-	for half := range 2 {
-		_, queries := joinSuite(half*10_000, 10_000, 0)
+	for round := range 4 {
+		_, queries := joinSuite(round*10_000, 10_000, 0)
 		own.pace(queries)
 		held = append(held, resident(fmt.Sprint(server.Process.Pid)))
 	}
-	fmt.Printf("| `serve`, memory after 20,000 different queries | %d MB | after 10,000 | %d MB | |\n", held[1], held[0])
+	fmt.Printf("| `serve`, memory after 40,000 different queries | %d MB | after 10,000, 20,000 and 30,000 | %d, %d and %d MB | |\n", held[3], held[0], held[1], held[2])
 }
 
 func (b *bench) large() {

@@ -125,11 +125,11 @@ func checkSuite(tables, rows int) string {
 
 const manyRows = "(SELECT n AS id, MOD(n * 7919, 1000) AS k, MOD(n, 97) AS v FROM UNNEST(GENERATE_ARRAY(1, 100000)) AS n)"
 
-// largeStatements each work on 100,000 rows. DATASET stands for an empty one.
+// largeStatements each work on 100,000 rows. DATASET stands for an empty one. Those that may stall a peer come last.
 var largeStatements = []struct{ name, setup, sql string }{
-	{"join", "", "SELECT SUM(a.v + b.k) FROM " + manyRows + " AS a JOIN " + manyRows + " AS b ON a.id = b.id"},
 	{"GROUP BY", "", "SELECT COUNT(*), SUM(total) FROM (SELECT k, SUM(v) AS total FROM " + manyRows + " GROUP BY k)"},
 	{"window", "", "SELECT SUM(running) FROM (SELECT SUM(v) OVER (PARTITION BY k ORDER BY id) AS running FROM " + manyRows + ")"},
 	{"MERGE", "CREATE TABLE DATASET.target AS SELECT * FROM " + manyRows + " WHERE MOD(id, 2) = 0; CREATE TABLE DATASET.source AS SELECT * FROM " + manyRows,
 		"MERGE DATASET.target AS t USING DATASET.source AS s ON t.id = s.id WHEN MATCHED THEN UPDATE SET v = t.v + s.v WHEN NOT MATCHED THEN INSERT (id, k, v) VALUES (s.id, s.k, s.v)"},
+	{"join", "", "SELECT SUM(a.v + b.k) FROM " + manyRows + " AS a JOIN " + manyRows + " AS b ON a.id = b.id"},
 }
