@@ -51,6 +51,9 @@ func (p *casePlanner) judge(w *seal.World, query *seal.Query, want expectation) 
 	if !ok {
 		return judgement{}
 	}
+	if len(schema) > 0 && w.TypesInDoubt {
+		w.Refuse(want.data.Pos, "a schema cannot be asserted after a branch or loop has changed a table's columns")
+	}
 	actual := compare.Rows{With: query.With, Query: query.Body}
 	if want.options.Ordered {
 		if query.Sorted == "" {

@@ -8,6 +8,7 @@ import (
 	"github.com/bqproof/bqproof/generator/internal/names"
 	"github.com/bqproof/bqproof/generator/internal/source"
 	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/ir"
 	"github.com/bqproof/bqproof/internal/syntax"
 	"github.com/bqproof/bqproof/internal/value"
 )
@@ -21,6 +22,14 @@ func changesRows(alter *syntax.Node) bool {
 
 func isAboutKeys(action *syntax.Node) bool {
 	return action.Kind == "AddConstraintAction" || action.Kind == "DropConstraintAction" || action.Kind == "DropPrimaryKeyAction"
+}
+
+// reshape gives a table other columns, by a statement that may not run.
+func (s *scriptSealer) reshape(t *table, shape *ir.Table) {
+	if s.conditional > 0 && t.shape != nil && shape != nil && !t.shape.Row().Equal(shape.Row()) {
+		s.TypesInDoubt = true
+	}
+	t.shape = shape
 }
 
 func (s *scriptSealer) alter(node *syntax.Node) string {
@@ -43,7 +52,7 @@ func (s *scriptSealer) alter(node *syntax.Node) string {
 	defer s.forget()
 	p := newPiece(s.file, node, s.around)
 	if s.analyze(p, t.standing); p.description != nil && p.description.Table != nil {
-		t.shape = s.shape(*p.description.Table)
+		s.reshape(t, s.shape(*p.description.Table))
 	}
 	if !changesRows(node) {
 		return "" // a temp table takes few options

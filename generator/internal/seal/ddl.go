@@ -127,7 +127,7 @@ func (s *scriptSealer) createTable(definition *source.Definition) string {
 		shape = s.shape(described)
 	}
 	if !exists || t.dropped || !source.Has(node, "is_if_not_exists") {
-		switch t.shape = shape; {
+		switch s.reshape(t, shape); {
 		case p.blind:
 			t.shape, t.standing = nil, opaque
 		case p.description == nil:

@@ -61,6 +61,8 @@ type World struct {
 	Lacking string
 	// Unstored names tables that turned out to be written. If there are any, seal the case again with them as Stored.
 	Unstored []suite.Text
+	// TypesInDoubt is set once a table's columns depend on the branch that is taken.
+	TypesInDoubt bool
 	// Functions are the temp functions that the SQL so far calls.
 	Functions []*Function
 	// Inputs are the expressions among the values so far, which unlike literals can fail when they run.

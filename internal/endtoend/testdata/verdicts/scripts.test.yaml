@@ -193,3 +193,7 @@ cases:
     given: {d.t: {sql: SELECT id FROM d.log}, d.log: [{id: 1}]}
     expect: [{id: 1}]
     expect_tables: {d.log: any}
+  - name: types that depend on a branch
+    sql: CREATE TEMP TABLE x AS SELECT 1 AS n; IF FALSE THEN CREATE OR REPLACE TEMP TABLE x AS SELECT 1.0 AS n; END IF; SELECT * FROM x
+    expect: {schema: {n: FLOAT64}, rows: [{n: 1}]}
+    description: "unsupported: cannot be asserted"
