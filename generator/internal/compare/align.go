@@ -58,13 +58,13 @@ func align(sql string, from, to *value.Type, path string, depth int) string {
 	case from.Kind.IsNumber() && to.Kind.IsNumber():
 		return fmt.Sprintf("IF(CAST(%s AS %s) != %s, %s, %[1]s)", cast, from, sql, misfit(from, to, path))
 	}
-	return fmt.Sprintf("IF(%s IS NULL, CAST(NULL AS %s), %s)", sql, to, misfit(from, to, path))
+	return onlyNull(sql, from, to, path)
 }
 
 func alignStruct(sql string, from, to *value.Type, path string, depth int) string {
 	if slices.ContainsFunc(from.Fields, func(f value.Field) bool { return to.FieldIndex(f.Name) < 0 }) {
 		if len(from.Fields) != len(to.Fields) || !slices.ContainsFunc(from.Fields, func(f value.Field) bool { return f.Name == "" }) {
-			return fmt.Sprintf("IF(%s IS NULL, CAST(NULL AS %s), %s)", sql, to, misfit(from, to, path))
+			return onlyNull(sql, from, to, path)
 		}
 		// A tuple has no names, so its fields go by position.
 		named := slices.Clone(from.Fields)
@@ -84,6 +84,11 @@ func alignStruct(sql string, from, to *value.Type, path string, depth int) strin
 		items[i] += " AS " + name
 	}
 	return unlessNull(sql, "STRUCT("+strings.Join(items, ", ")+")")
+}
+
+// onlyNull aligns types that have no value in common but NULL.
+func onlyNull(sql string, from, to *value.Type, path string) string {
+	return fmt.Sprintf("IF(%s IS NULL, CAST(NULL AS %s), %s)", sql, to, misfit(from, to, path))
 }
 
 func misfit(from, to *value.Type, path string) string {

@@ -33,6 +33,9 @@ type Encoder struct {
 	options suite.Compare
 	// The paths of options that the type has, in lower case.
 	only, ignore, unordered []string
+	// tolerant is set if rows are encoded for bqproof_near, and not as plain strings. With ranked, rows
+	// that are near enough may still be paired wrongly, since each has several numbers.
+	tolerant, ranked bool
 }
 
 // NewEncoder returns the encoder for rows of a struct type. It calls found for each column of the options that the type has.
@@ -51,10 +54,19 @@ func NewEncoder(row *value.Type, subject Subject, options suite.Compare, found f
 		return paths
 	}
 	resolve(options.Key)
-	return &Encoder{
+	e := &Encoder{
 		row: row, subject: subject, options: options,
 		only: resolve(options.Only), ignore: resolve(options.Ignore), unordered: resolve(options.Unordered, value.Array),
 	}
+	if e.hasTolerance() {
+		numbers := e.numbers(place{Row, row, "", 0})
+		e.tolerant, e.ranked = numbers != "", strings.Count(numbers, number) > 1 || strings.Contains(numbers, "UNNEST")
+	}
+	return e
+}
+
+func (e *Encoder) hasTolerance() bool {
+	return e.options.Tolerance > 0 || e.options.RelativeTolerance > 0
 }
 
 // ValueColumn holds a function's value. A path into it may leave this name out.
@@ -74,17 +86,6 @@ func typeAt(t *value.Type, path string) *value.Type {
 	return t
 }
 
-// Tolerant reports whether rows are encoded for bqproof_near, and not as plain strings.
-func (e *Encoder) Tolerant() bool {
-	return (e.options.Tolerance > 0 || e.options.RelativeTolerance > 0) && e.numbers(place{Row, e.row, "", 0}) != ""
-}
-
-// Ranked reports whether rows that are near enough may still be paired wrongly, since each has several numbers.
-func (e *Encoder) Ranked() bool {
-	numbers := e.numbers(place{Row, e.row, "", 0})
-	return e.Tolerant() && (strings.Count(numbers, number) > 1 || strings.Contains(numbers, "UNNEST"))
-}
-
 // Empty reports whether the options leave nothing to compare.
 func (e *Encoder) Empty() bool { return e.isLeftOut(place{Row, e.row, "", 0}) }
 
@@ -101,7 +102,7 @@ func (e *Encoder) Encode(row string) string {
 		whole := &Encoder{row: e.row, subject: e.subject}
 		encoded = fmt.Sprintf("IF(LENGTH(%s) > 0, %s, NULL)", whole.Encode(row), encoded)
 	}
-	if !e.Tolerant() {
+	if !e.tolerant {
 		return encoded
 	}
 	return fmt.Sprintf("STRUCT(%s AS exact, %s AS near, %s AS shown)", toJSON(e.normal(root, true)), e.numbers(root), encoded)
@@ -207,7 +208,10 @@ func (e *Encoder) elements(at place) (element place, from, order string) {
 		return element, from + " WITH OFFSET AS " + order, order
 	}
 	order = toJSON(e.normal(element, false))
-	if numbers := e.numbers(element); numbers != "" && e.options.Tolerance+e.options.RelativeTolerance > 0 {
+	if !e.hasTolerance() {
+		return element, from, order
+	}
+	if numbers := e.numbers(element); numbers != "" {
 		order = fmt.Sprintf("%s, %s[SAFE_OFFSET(0)].rough, %s", toJSON(e.normal(element, true)), numbers, order)
 	}
 	return element, from, order

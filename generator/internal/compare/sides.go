@@ -25,12 +25,16 @@ func (e *Encoder) Array(rows Rows) string {
 	if ordered {
 		from, order = from+" WITH OFFSET AS _n", " ORDER BY _n"
 	}
-	if rows.Convert != nil && rows.Convert(Row) != Row {
+	converted := Row
+	if rows.Convert != nil {
+		converted = rows.Convert(Row)
+	}
+	if converted != Row {
 		place := ""
 		if ordered {
 			place = ", _n"
 		}
-		from = fmt.Sprintf("(SELECT %s AS %s%s FROM %s)", rows.Convert(Row), Row, place, from)
+		from = fmt.Sprintf("(SELECT %s AS %s%s FROM %s)", converted, Row, place, from)
 	}
 	return fmt.Sprintf("ARRAY(%sSELECT %s FROM %s%s)", rows.With, e.Encode(Row), from, order)
 }
@@ -46,12 +50,12 @@ type Comparison struct {
 // Compare pairs two arrays of encoded rows.
 func (e *Encoder) Compare(actual, expected string) Comparison {
 	c := Comparison{Sides: "(\n" + actual + ",\n" + expected + ")"}
-	if e.Tolerant() {
+	if e.tolerant {
 		c.Sides = fmt.Sprintf("bqproof_near(\n%s,\n%s,\n%t, %s, %s)", actual, expected, e.options.Ordered, float(e.options.Tolerance), float(e.options.RelativeTolerance))
 	}
 	if e.options.Ordered {
 		c.How = "ordered"
-	} else if e.Ranked() {
+	} else if e.ranked {
 		c.How = "ranked"
 	}
 	return c

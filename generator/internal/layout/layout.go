@@ -187,13 +187,14 @@ func (r *renderer) pack(units []*rendered) (groups [][]*rendered, problems suite
 	var size, workSize, constants, verdicts int
 	declared := map[*seal.Function]bool{}
 	for _, unit := range units {
-		if group != nil && (workSize >= target || size+r.cost(unit, declared) > mostCaseBytes ||
+		cost := r.cost(unit, declared)
+		if group != nil && (workSize >= target || size+cost > mostCaseBytes ||
 			verdicts+len(unit.Verdicts) > mostVerdicts || constants > mostDetailBytes/2) {
 			groups = append(groups, group)
 			group, size, workSize, constants, verdicts = nil, 0, 0, 0, 0
 			clear(declared)
+			cost = r.cost(unit, declared) // the new script must declare all of its functions
 		}
-		cost := r.cost(unit, declared)
 		if cost > mostCaseBytes {
 			first := r.verdicts[unit.Verdicts[0]]
 			problems.Addf(first.Pos, "case %q comes to %d bytes of SQL, and BigQuery takes 1 MB; use fewer rows, or make them with sql", first.Name, cost)
