@@ -30,6 +30,8 @@ type analysis struct {
 	scope                Scope
 	target               *value.Type // of an assignment
 	isExpression         bool
+	role                 role
+	standIns             []standIn
 	describing           bool
 	skimped              bool // see skimps
 	description          Description
@@ -44,7 +46,9 @@ type analysis struct {
 	// holes has a key for each array of a shape, and is given their literals. The rest is what else a template needs.
 	holes        map[int]*ir.Literal
 	scans        []*ir.TableScan
+	subqueries   []*ir.Subquery
 	comparands   []comparand
+	scansTable   bool // outside any subquery
 	columnIDs    int  // the highest
 	tiedToTables bool // it samples one, or calls a function that reads one
 
@@ -197,7 +201,7 @@ var errNotLiftable = errors.New("rows that only the analyzer can read")
 // resolve runs the analyzer, and lends its tree to convert. It tries again, with more care, where a first run shows the need.
 func resolve[T any](a *analysis, entry entryPoint, convert func(*converter, gs.ResolvedNode) T) T {
 	for {
-		a.description, a.pending, a.scans, a.comparands = Description{}, nil, nil, nil
+		a.description, a.pending, a.scans, a.subqueries, a.comparands = Description{}, nil, nil, nil, nil
 		result, err := attempt(func() T { return resolveText(a, a.liftRows(), entry, convert) })
 		switch {
 		case err == nil && len(a.lifted) > 0 || errors.Is(err, errNotLiftable):
@@ -239,7 +243,7 @@ func resolveText[T any](a *analysis, text string, entry entryPoint, convert func
 	defer workaround.FreeAnalyzerOutput(output)
 	c := newConverter(a, output)
 	tree := convert(c, must(output.ResolvedNode()))
-	a.columnIDs = max(c.lastID, int(must(output.MaxColumnId())))
+	a.columnIDs, a.scansTable = max(c.lastID, int(must(output.MaxColumnId()))), c.correlation.tables > 0
 	return tree
 }
 

@@ -12,8 +12,9 @@ import (
 
 const everyKind = "n INT64, f FLOAT64, d NUMERIC, s STRING, day DATE, moment TIMESTAMP, civil DATETIME"
 
+// overRows gives a text that has a shape, but no pieces, since the name of its CTE is quoted.
 func overRows(query string) string {
-	return fmt.Sprintf("WITH t AS (SELECT * FROM UNNEST(ARRAY<STRUCT<%s>>[NULL])) %s", everyKind, query)
+	return fmt.Sprintf("WITH `t` AS (SELECT * FROM UNNEST(ARRAY<STRUCT<%s>>[NULL])) %s", everyKind, query)
 }
 
 func TestOtherConstantsMatchThePlainAnalysis(t *testing.T) {

@@ -36,6 +36,7 @@ type converter struct {
 	arguments       []*value.Type    // of that routine
 	stored          bool             // in the body of a routine or view
 	top             uint64           // the scan that may be WITH RECURSIVE
+	nested          uint64           // the scan that is analyzed as a statement, but stands for a subquery
 	limit           bool             // in a LIMIT or OFFSET
 	inMergeClause   bool
 	inJoinCondition bool

@@ -139,6 +139,7 @@ func (c *converter) subquery(node *gs.ResolvedSubqueryExpr, typed ir.Typed) ir.E
 	}
 	subquery.Correlated = each(must(node.ParameterList()), c.referenced)
 	subquery.Query = c.subqueryScan(node, subquery)
+	c.subqueries = append(c.subqueries, subquery)
 	return subquery
 }
 

@@ -5,6 +5,7 @@ import (
 
 	gs "github.com/goccy/go-googlesql"
 
+	"github.com/bqproof/bqproof/internal/sql/dialect/workaround"
 	"github.com/bqproof/bqproof/internal/sql/ir"
 	"github.com/bqproof/bqproof/internal/sql/probe"
 )
@@ -42,7 +43,7 @@ func (c *converter) clauseSite(construct string, operand gs.ResolvedNode) probe.
 func (c *converter) sortScan(node *gs.ResolvedOrderByScan, relation ir.Relation) ir.Scan {
 	input, items := c.orderedInput(must(node.InputScan()), ir.ArraySubquery), must(node.OrderByItemList())
 	scan := &ir.SortScan{Relation: relation, Input: input, Keys: each(items, c.sortKey)}
-	if isOrdered(node) {
+	if isOrdered(node) && workaround.Address(node) != c.nested {
 		scan.Site = c.clauseSite("ORDER BY", items[0])
 	}
 	return scan

@@ -96,7 +96,9 @@ func (c *converter) tableScan(node *gs.ResolvedTableScan, relation ir.Relation) 
 		Indexes:  each(must(node.ColumnIndexList()), toInt),
 		AsOf:     c.expr(must(node.ForSystemTimeExpr())),
 	}
-	c.correlation.tables++
+	if c.isStored(scan.Table) {
+		c.correlation.tables++
+	}
 	c.scanned, c.scans = append(c.scanned, scan.Table), append(c.scans, scan)
 	if scan.Table.Partitioning.RequireFilter {
 		c.filters.require(scan, c.span(node).Start)

@@ -22,11 +22,12 @@ type shape struct {
 	number value.Value
 }
 
+// shapeOf returns that of the part of a text which has these tokens.
 func shapeOf(text string, all []token) shape {
-	s, copied := shape{rows: map[int][]token{}}, 0
+	s, copied := shape{rows: map[int][]token{}}, all[0].start
 	var rest strings.Builder
 	if number, ok := leadingNumber(all); ok {
-		rest.WriteString(text[:all[1].start] + "0")
+		rest.WriteString(text[copied:all[1].start] + "0")
 		s.number, copied = value.NewInt64(number), all[1].end()
 	}
 	for array, elements := range rowArrays(all) {
@@ -34,7 +35,7 @@ func shapeOf(text string, all []token) shape {
 		rest.WriteString(text[copied:elements[0].end()])
 		copied = elements[len(elements)-1].start
 	}
-	s.text = rest.String() + text[copied:]
+	s.text = rest.String() + text[copied:spanOf(all).End]
 	return s
 }
 
@@ -61,7 +62,9 @@ type template struct {
 	// arrays are those of the shape's rows, by their offsets.
 	arrays     map[int]*ir.Literal
 	scans      []*ir.TableScan
+	subqueries []*ir.Subquery
 	comparands []comparand
+	readsTable bool // outside any subquery
 	// description is set if it was described, and that refers to no place in the text.
 	description *Description
 	// plain is set if it has no collation and is no value table, so that its column types tell all about its result.
@@ -75,6 +78,7 @@ type templateKey struct {
 	text, scope string
 	// shaped is set if the text is that of a shape.
 	shaped bool
+	role   role
 	// general is set if the text is without its constants.
 	general bool
 }
@@ -92,7 +96,10 @@ func (a *analysis) templateKey(text string, shaped bool) templateKey {
 	}
 	scope.WriteString(value.StructOf(a.scope.Variables...).String())
 	scope.WriteString(value.StructOf(a.scope.Parameters...).String())
-	return templateKey{text: text, scope: scope.String(), shaped: shaped}
+	for _, in := range a.standIns {
+		scope.WriteString(" " + strconv.Itoa(in.table.number))
+	}
+	return templateKey{text: text, scope: scope.String(), shaped: shaped, role: a.role}
 }
 
 // takesTemplates reports whether the scope is one that templateKey tells from all others.
@@ -103,7 +110,8 @@ func (a *analysis) takesTemplates() bool {
 // keep makes a template of the tree that the analysis has just given.
 func (a *analysis) keep(key templateKey, tree any) *template {
 	t := &template{
-		text: a.text, tree: tree, lookups: a.lookups, lastID: a.columnIDs, arrays: a.holes, scans: a.scans, comparands: a.comparands,
+		text: a.text, tree: tree, lookups: a.lookups, lastID: a.columnIDs,
+		arrays: a.holes, scans: a.scans, subqueries: a.subqueries, comparands: a.comparands, readsTable: a.scansTable,
 		plain: !a.collation && !a.description.ValueTable, portable: !a.tiedToTables,
 	}
 	a.templates[key] = t
@@ -174,7 +182,9 @@ func (a *analysis) fromShape(s shape) (*template, ir.Edit) {
 }
 
 func (a *analysis) analyzeShape(key templateKey, s shape) *template {
-	bare := &analysis{request: a.request, text: s.text, scope: a.scope, target: a.target, isExpression: a.isExpression}
+	bare := &analysis{
+		request: a.request, text: s.text, scope: a.scope, target: a.target, isExpression: a.isExpression, role: a.role, standIns: a.standIns,
+	}
 	bare.holes = make(map[int]*ir.Literal, len(s.rows))
 	for offset := range s.rows {
 		bare.holes[offset] = nil
@@ -240,15 +250,14 @@ func (a *analysis) shortcut() any {
 	}
 	checkDepth(a.text)
 	all := slices.Collect(tokens(a.text))
-	if union, ok := readUnion(a.text, all); ok && !a.isExpression {
-		if statement := a.unite(union); statement != nil {
-			return statement
-		}
+	if !holdsRows(all) {
+		return nil
 	}
-	if s := shapeOf(a.text, all); len(s.rows) > 0 {
-		if t, edit := a.fromShape(s); t != nil {
-			return ir.Copy(t.tree, edit)
-		}
+	if tree := a.compose(all); tree != nil {
+		return tree
+	}
+	if t, edit := a.fromShape(shapeOf(a.text, all)); t != nil {
+		return ir.Copy(t.tree, edit)
 	}
 	return nil
 }

@@ -82,7 +82,12 @@ func (c *converter) convertStatement(node gs.ResolvedNode) ir.Statement {
 
 func (c *converter) queryStatement(node *gs.ResolvedQueryStmt) ir.Statement {
 	scan := must(node.Query())
-	c.top, c.description.ValueTable = workaround.Address(scan), must(node.IsValueTable())
+	c.description.ValueTable = must(node.IsValueTable())
+	if c.role == relation {
+		c.nested = workaround.Address(scan)
+	} else {
+		c.top = workaround.Address(scan)
+	}
 	query := c.result(scan, must(node.OutputColumnList()), c.description.ValueTable)
 	c.check(node, catalog.CheckFields(query.Fields()))
 	if c.description.ValueTable && c.typeOf(must(must(must(node.OutputColumnList())[0].Column()).Type())).Kind == value.Struct &&

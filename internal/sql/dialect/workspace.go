@@ -26,9 +26,9 @@ type workspace struct {
 	series        map[seriesCall]*gs.TableValuedFunction
 	typeQuestions map[string]*gs.TableValuedFunction
 	templates     map[templateKey]*template
-	unionTables   map[string]*catalog.Table // by their rows
-	pinned        []any                     // handles that the analyzer has borrowed
-	weight        int                       // roughly, its objects
+	standInTables map[standInKey]*standInTable
+	pinned        []any // handles that the analyzer has borrowed
+	weight        int   // roughly, its objects
 }
 
 const maxWorkspaceWeight = 10_000
@@ -56,7 +56,7 @@ func newWorkspace() *workspace {
 		columns:       map[string]catalog.Column{},
 		typeQuestions: map[string]*gs.TableValuedFunction{},
 		templates:     map[templateKey]*template{},
-		unionTables:   map[string]*catalog.Table{},
+		standInTables: map[standInKey]*standInTable{},
 	}
 }
 

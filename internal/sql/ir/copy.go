@@ -6,8 +6,16 @@ import "reflect"
 type Edit struct {
 	// Substitutes gives what stands in place of a node or a table, by its pointer.
 	Substitutes map[any]any
-	// Shift is added to the ID of each column.
-	Shift int
+	// Renumbered gives the new IDs of some columns. Shift is added to the ID of each other one.
+	Renumbered map[int]int
+	Shift      int
+}
+
+func (e Edit) newID(id int) int {
+	if renumbered, ok := e.Renumbered[id]; ok {
+		return renumbered
+	}
+	return id + e.Shift
 }
 
 // Copy returns an edited copy of a tree. Types, values, tables and the bodies of functions are shared with it.
@@ -52,9 +60,9 @@ func (c *copier) detach(v reflect.Value) {
 func (c *copier) detachFields(v reflect.Value) {
 	switch node := v.Addr().Interface().(type) {
 	case *Column:
-		node.ID += c.Shift
+		node.ID = c.newID(node.ID)
 	case *ColumnRef:
-		node.ID += c.Shift
+		node.ID = c.newID(node.ID)
 	case *Typed, *Literal:
 	default:
 		if v.Type().PkgPath() == ownPackage {
