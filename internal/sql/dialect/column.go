@@ -16,11 +16,13 @@ import (
 
 // ParseColumn reads a column's declaration, such as "STRING(10) DEFAULT 'x' NOT NULL". NOT NULL may also come before DEFAULT.
 func ParseColumn(name, declaration string) (catalog.Column, error) {
-	for _, simple := range simpleTypes {
-		if strings.EqualFold(declaration, simple.ours.Kind.String()) {
-			return catalog.Column{Name: name, Type: simple.ours}, nil
-		}
+	if t := readType(declaration); t != nil {
+		return catalog.Column{Name: name, Type: t}, nil
 	}
+	return analyzeColumn(name, declaration)
+}
+
+func analyzeColumn(name, declaration string) (catalog.Column, error) {
 	a := &analysis{prefix: "CREATE TABLE t (c ", text: notNullLast(declaration), suffix: "\n)"}
 	column, err := analyze(a, func(a *analysis) catalog.Column {
 		return remember(a.workspace, a.columns, declaration, func() catalog.Column {

@@ -16,7 +16,11 @@ import (
 type composer struct {
 	*analysis
 	lastID int // of the columns so far
+	depth  int
 }
+
+// deepestPiece bounds how often a part of a text is analyzed, when each piece around it fails in turn.
+const deepestPiece = 8
 
 // composed is the tree of a piece: an *ir.QueryStatement or an ir.Expr. Its zero value is none.
 type composed struct {
@@ -39,7 +43,9 @@ func (a *analysis) compose(all []token) any {
 
 // piece returns the tree of a piece that sees some CTEs.
 func (c *composer) piece(p piece, ctes []standIn) composed {
-	if holdsRows(p.tokens) {
+	c.depth++
+	defer func() { c.depth-- }()
+	if c.depth < deepestPiece && holdsRows(p.tokens) {
 		if joined := c.fromPieces(p, ctes); joined.tree != nil {
 			return joined
 		}

@@ -19,26 +19,31 @@ var parserOptions = sync.OnceValue(func() *gs.ParserOptions {
 func Parse(sql string) (*syntax.Node, error) {
 	return exclusively(func() *syntax.Node {
 		if latestParse.root == nil || latestParse.text != sql {
-			latestParse = parsedText{sql, parseAfterLatest(sql)}
+			latestParse = parsedText{sql, parseAbridged(sql)}
 		}
 		return latestParse.root
 	})
 }
 
-// latestParse is kept since SQL that is read is often run next. latestScript is the latest long one.
-var latestParse, latestScript parsedText
+// parsedText is a script with its tree.
+type parsedText struct {
+	text string
+	root *syntax.Node
+}
 
-// parseAfterLatest takes what a long text shares with the latest long one from that.
-func parseAfterLatest(sql string) *syntax.Node {
-	if len(sql) < leastScript {
-		return parse(sql)
+// latestParse is kept since SQL that is read is often run next.
+var latestParse parsedText
+
+var knownPassages abridger
+
+func parseAbridged(sql string) *syntax.Node {
+	if len(sql) >= leastAbridged {
+		checkDepth(sql)
+		if root := knownPassages.parse(sql); root != nil {
+			return root
+		}
 	}
-	root := latestScript.reparse(sql)
-	if root == nil {
-		root = parse(sql)
-	}
-	latestScript = parsedText{sql, root}
-	return root
+	return parse(sql)
 }
 
 func parse(sql string) *syntax.Node {
