@@ -3,9 +3,10 @@ package suite
 import (
 	"cmp"
 	"math/big"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/bqproof/bqproof/internal/base/lazy"
 )
 
 // Decimal is a number in plain digits, such as -0.25, that a BIGNUMERIC holds exactly. The empty one is 0.
@@ -23,13 +24,13 @@ func (d Decimal) rat() *big.Rat {
 // Compare returns -1, 0 or +1 as d is less than, equal to or greater than another.
 func (d Decimal) Compare(other Decimal) int { return d.rat().Cmp(other.rat()) }
 
-var decimalForm = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?$`)
+var decimalForm = lazy.Regexp(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?$`)
 
 // parseDecimal takes up to 38 digits on either side of the point.
 func parseDecimal(text string) (Decimal, bool) {
 	const mostDigits = 38
 	text = strings.ReplaceAll(text, "_", "")
-	if !decimalForm.MatchString(text) {
+	if !decimalForm().MatchString(text) {
 		return "", false
 	}
 	number := Decimal(text).rat()

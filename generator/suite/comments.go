@@ -1,10 +1,10 @@
 package suite
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/sql/cell"
 	"github.com/bqproof/bqproof/internal/sql/datafile"
 	"github.com/bqproof/bqproof/internal/sql/value"
@@ -14,9 +14,9 @@ import (
 
 var (
 	// tightHash is a # that reads as part of a word, as in "order #9" or "#fff".
-	tightHash = regexp.MustCompile(`^ #[^\s#]`)
+	tightHash = lazy.Regexp(`^ #[^\s#]`)
 	// numberSign is a # that reads as the word "number".
-	numberSign = regexp.MustCompile(`^ # (\d|of )`)
+	numberSign = lazy.Regexp(`^ # (\d|of )`)
 )
 
 func (d *decoder) reportCut(node *Node) {
@@ -31,7 +31,7 @@ func (d *decoder) checkUncutValues(node *Node) {
 		return
 	case node.Kind == Expression:
 		d.checkUncutSQL(node)
-	case tightHash.MatchString(node.Comment()) && (node.Kind == Null || cell.InferScalar([]*Node{node}) == value.StringType):
+	case tightHash().MatchString(node.Comment()) && (node.Kind == Null || cell.InferScalar([]*Node{node}) == value.StringType):
 		d.reportCut(node)
 	}
 	for _, item := range node.Items {
@@ -57,7 +57,7 @@ func (d *decoder) checkUncutSQL(node *Node) {
 func (d *decoder) checkUncutError(node *Node, raisers []*SQL) {
 	goesOn := func(sql *SQL) bool { return sql != nil && strings.Contains(sql.Text, node.Text+" #") }
 	comment := node.Comment()
-	if tightHash.MatchString(comment) || numberSign.MatchString(comment) ||
+	if tightHash().MatchString(comment) || numberSign().MatchString(comment) ||
 		strings.HasPrefix(comment, " #") && slices.ContainsFunc(raisers, goesOn) {
 		d.reportCut(node)
 	}

@@ -3,10 +3,10 @@ package suite
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/base/suggest"
 	"github.com/bqproof/bqproof/internal/sql/datafile"
 )
@@ -146,7 +146,7 @@ func (d *decoder) models(s settings, vars bindings) []*Model {
 }
 
 // modelCall has the function, the group, the name and the version.
-var modelCall = regexp.MustCompile(`^(ref|source)\(\s*(?:['"]([^'"]+)['"]\s*,\s*)?['"]([^'"]+)['"]\s*` +
+var modelCall = lazy.Regexp(`^(ref|source)\(\s*(?:['"]([^'"]+)['"]\s*,\s*)?['"]([^'"]+)['"]\s*` +
 	`(?:,\s*(?:v|version)\s*=\s*['"]?([\w.]+)['"]?\s*)?\)$`)
 
 // FindModels returns the models that a name could mean: NAME, GROUP.NAME, a table's name, or a call of ref or source.
@@ -157,7 +157,7 @@ func FindModels(models []*Model, name string) []*Model {
 		func(m *Model) bool { return m.Name == name || m.Group+"."+m.Name == name },
 		func(m *Model) bool { return m.Table == name || strings.HasSuffix(m.Table, "."+name) },
 	}
-	if call := modelCall.FindStringSubmatch(name); call != nil {
+	if call := modelCall().FindStringSubmatch(name); call != nil {
 		isSource, group, own, version := call[1] == "source", call[2], call[3], call[4]
 		isCalled := func(m *Model) bool {
 			return m.IsSource == isSource && cmp.Or(group, m.Group) == m.Group && m.Name == own && cmp.Or(version, m.Version) == m.Version
@@ -194,7 +194,7 @@ func (d *decoder) findModel(models []*Model, name Text, required bool) *Model {
 			known = append(known, model.Name)
 		}
 		wanted := name.Value
-		if call := modelCall.FindStringSubmatch(wanted); call != nil {
+		if call := modelCall().FindStringSubmatch(wanted); call != nil {
 			wanted = call[3]
 		}
 		d.addf(name.Pos, "there is no model %s%s", name.Value, suggest.DidYouMean(wanted, known))
@@ -208,7 +208,7 @@ func (d *decoder) byTableNames(tables []Table, models []*Model, this *Model) []T
 	for i, table := range tables {
 		model := this
 		if table.Name != "this" || this == nil {
-			model = d.findModel(models, Text{table.Name, table.Pos}, modelCall.MatchString(table.Name))
+			model = d.findModel(models, Text{table.Name, table.Pos}, modelCall().MatchString(table.Name))
 		}
 		if model == nil {
 			continue
@@ -224,7 +224,7 @@ func (d *decoder) byTableNames(tables []Table, models []*Model, this *Model) []T
 // withoutCalls spells each ref('a') as a, and each source('a', 'b') as a.b, for a reader that knows the project's names itself.
 func withoutCalls(tables []Table) []Table {
 	for i, table := range tables {
-		if call := modelCall.FindStringSubmatch(table.Name); call != nil && call[1] == "source" {
+		if call := modelCall().FindStringSubmatch(table.Name); call != nil && call[1] == "source" {
 			tables[i].Name = call[2] + "." + call[3]
 		} else if call != nil {
 			tables[i].Name = call[3]

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"text/template"
 
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/base/suggest"
 	"github.com/bqproof/bqproof/internal/base/tmpllimit"
 	"github.com/bqproof/bqproof/internal/sql/datafile"
@@ -53,12 +54,12 @@ func (d *decoder) render(path, text string, vars []Field) (rendered string, ok b
 }
 
 // goAction matches what only Go's templates have: an action with a value such as .name or $x.
-var goAction = regexp.MustCompile(`\{\{-?(?:[^{}'"]*[\s(])?[.$][\pL_]`)
+var goAction = lazy.Regexp(`\{\{-?(?:[^{}'"]*[\s(])?[.$][\pL_]`)
 
 // isGoTemplate reports whether a text is a valid template of Go's with an action, or is plainly meant to be one.
 func (d *decoder) isGoTemplate(path, text string) bool {
 	_, err := (&rendering{decoder: d}).parse(path, text)
-	return err == nil && strings.Contains(text, "{{") || goAction.MatchString(text)
+	return err == nil && strings.Contains(text, "{{") || goAction().MatchString(text)
 }
 
 // IsForeignTemplate reports whether a file's name ends in .tmpl, though it is not one of Go's templates.
@@ -87,7 +88,7 @@ func (r *rendering) execute(path, text string, value any) (string, error) {
 		parsed, err := r.parse(path, text)
 		if err != nil {
 			problems := templateProblem(path, err, nil)
-			if IsSQLFile(path) && !goAction.MatchString(text) && !tmpllimit.ParsesWithAllOfSprig(text) {
+			if IsSQLFile(path) && !goAction().MatchString(text) && !tmpllimit.ParsesWithAllOfSprig(text) {
 				problems[0].Message += TemplatingHint(&SQL{Text: text, Pos: FileStart(path)})
 			}
 			d.lose(problems)

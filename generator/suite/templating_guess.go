@@ -5,21 +5,22 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/sql/datafile"
 )
 
 // templateSigns are what gives a template away, with the value of templating that it calls for.
 var templateSigns = []struct {
 	templating string
-	*regexp.Regexp
+	pattern    func() *regexp.Regexp
 }{
-	{Jinja, regexp.MustCompile(`\{\{[-+]?\s*[\pL_(]|\{\{[-+]?\s+['"\d\[]|\{#|` +
+	{Jinja, lazy.Regexp(`\{\{[-+]?\s*[\pL_(]|\{\{[-+]?\s+['"\d\[]|\{#|` +
 		`\{%[-+]?\s*(?:if|for|set|include|import|from|macro|call|extends|block|raw|with|do|filter)\b`)},
-	{"${NAME}", regexp.MustCompile(`\$\{[\pL_][\w.]*(?::-[^{}]*)?\}`)},
-	{"@@NAME@@", regexp.MustCompile(`@@[\pL_]\w*@@`)},
-	{"%(NAME)s", regexp.MustCompile(`%\([\pL_]\w*\)s`)},
+	{"${NAME}", lazy.Regexp(`\$\{[\pL_][\w.]*(?::-[^{}]*)?\}`)},
+	{"@@NAME@@", lazy.Regexp(`@@[\pL_]\w*@@`)},
+	{"%(NAME)s", lazy.Regexp(`%\([\pL_]\w*\)s`)},
 	// It is not the \p{L} of a regular expression.
-	{"{NAME}", regexp.MustCompile(`(?:^|[^${pP]|[^\\][pP])\{[\pL_][\w.]*\}`)},
+	{"{NAME}", lazy.Regexp(`(?:^|[^${pP]|[^\\][pP])\{[\pL_][\w.]*\}`)},
 }
 
 // GuessTemplating returns the value of templating that some SQL seems to need. It is nil for SQL that has been rendered or is written
@@ -34,7 +35,7 @@ func GuessTemplating(sql *SQL) []string {
 func signsIn(text string) (templating []string) {
 	for _, sign := range templateSigns {
 		// Single braces beside Jinja's are most likely those of a text that it formats.
-		if sign.MatchString(text) && (sign.templating != "{NAME}" || !slices.Contains(templating, Jinja)) {
+		if sign.pattern().MatchString(text) && (sign.templating != "{NAME}" || !slices.Contains(templating, Jinja)) {
 			templating = append(templating, sign.templating)
 		}
 	}

@@ -2,10 +2,10 @@ package server
 
 import (
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/server/wire"
 )
 
@@ -103,7 +103,7 @@ func discovery(methods []method) http.HandlerFunc {
 	}
 }
 
-var pathParameter = regexp.MustCompile(`\{(\w+)\}`)
+var pathParameter = lazy.Regexp(`\{(\w+)\}`)
 
 func (m method) describe() describedMethod {
 	d := describedMethod{ID: "bigquery." + m.id, HTTPMethod: m.verb, Path: m.path[1:],
@@ -111,7 +111,7 @@ func (m method) describe() describedMethod {
 	if _, verb, _ := strings.Cut(m.path, ":"); strings.Contains(verb, "Iam") { // These take the whole path as one parameter.
 		d.Path = "{+resource}:" + verb
 	}
-	for _, match := range pathParameter.FindAllStringSubmatch(strings.Replace(d.Path, "+", "", 1), -1) {
+	for _, match := range pathParameter().FindAllStringSubmatch(strings.Replace(d.Path, "+", "", 1), -1) {
 		d.ParameterOrder = append(d.ParameterOrder, match[1])
 		d.Parameters[match[1]] = described{Type: "string", Location: "path", Required: true}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/sql/value"
 )
 
@@ -56,7 +57,7 @@ var habits = sync.OnceValue(func() []habit {
 	}
 })
 
-var wordStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([a-z0-9])([A-Z])`) })
+var wordStart = lazy.Regexp(`([a-z0-9])([A-Z])`)
 
 func snakeCase(name string) string {
 	return strings.ToLower(wordStart().ReplaceAllString(name, "${1}_$2"))

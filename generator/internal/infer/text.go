@@ -2,11 +2,10 @@ package infer
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/sql/value"
 )
 
@@ -99,7 +98,7 @@ var sampleElements = strings.NewReplacer(
 	"%z", "+0000", "%Ez", "+00:00", "%Z", "UTC", "%%", "%",
 )
 
-var specifier = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%[-+ #0']*[\d*.]*[a-zA-Z%]`) })
+var specifier = lazy.Regexp(`%[-+ #0']*[\d*.]*[a-zA-Z%]`)
 
 // format holds the arguments of FORMAT to what their specifiers take.
 func (w *walker) format(pattern *term, arguments []*term, result *term) {

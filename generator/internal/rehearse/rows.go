@@ -3,7 +3,6 @@ package rehearse
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/bqproof/bqproof/generator/internal/fixture"
 	"github.com/bqproof/bqproof/generator/internal/names"
 	"github.com/bqproof/bqproof/generator/internal/seal"
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/engine"
 	"github.com/bqproof/bqproof/internal/engine/storage"
 	"github.com/bqproof/bqproof/internal/sql/catalog"
@@ -29,7 +29,7 @@ func (p *pass) newLoader() *seal.Sealer {
 	return loader
 }
 
-var generatedPrefix = regexp.MustCompile(seal.GeneratedPrefix)
+var generatedPrefix = lazy.Regexp(seal.GeneratedPrefix)
 
 // load runs a query that a loader seals, and returns its rows.
 func (p *pass) load(query func(*seal.Sealer) string) [][]value.Value {
@@ -54,7 +54,7 @@ func (p *pass) load(query func(*seal.Sealer) string) [][]value.Value {
 		if failure, worded := errors.AsType[*engine.Error](err); worded {
 			err = failure.Err
 		}
-		_ = p.giveUp(fmt.Errorf("its fixtures cannot be computed here: %s", generatedPrefix.ReplaceAllString(err.Error(), "")))
+		_ = p.giveUp(fmt.Errorf("its fixtures cannot be computed here: %s", generatedPrefix().ReplaceAllString(err.Error(), "")))
 		return nil
 	}
 	return result.Rows

@@ -2,7 +2,6 @@ package rehearse
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/bqproof/bqproof/generator/internal/seal"
 	"github.com/bqproof/bqproof/generator/internal/source"
 	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/engine"
 	"github.com/bqproof/bqproof/internal/sql/catalog"
 	"github.com/bqproof/bqproof/internal/sql/syntax"
@@ -115,7 +115,7 @@ func (p *pass) countRows(slot *bind.Slot, view *bind.SystemRows, pos suite.Pos) 
 	}
 }
 
-var positionSuffix = regexp.MustCompile(seal.PositionSuffix)
+var positionSuffix = lazy.Regexp(seal.PositionSuffix)
 
 // readSystem gives a variant the system variables that its pieces read.
 func (p *pass) readSystem(s engine.Session, v *bind.Variant) {
@@ -133,7 +133,7 @@ func (p *pass) readSystem(s engine.Session, v *bind.Variant) {
 					v.Caught = p.origins[handled].at.String()
 				}
 				if name == "error.message" && handled != nil { // the run has its own message, but not this position
-					read = value.NewString(positionSuffix.FindString(read.Str()))
+					read = value.NewString(positionSuffix().FindString(read.Str()))
 				}
 				v.System.Set(name, read)
 			}

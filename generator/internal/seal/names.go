@@ -2,10 +2,10 @@ package seal
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/bqproof/bqproof/generator/internal/names"
+	"github.com/bqproof/bqproof/internal/base/lazy"
 )
 
 // GeneratedPrefix matches what a generated name has before the user's own, so that a message can be rid of it.
@@ -14,12 +14,12 @@ const GeneratedPrefix = `(?:[\w:.-]*_(?:SESSION|script\w*)\.)?bqproof_[a-z][0-9_
 // PositionSuffix matches the end of BigQuery's message, which is a place in the generated script.
 const PositionSuffix = ` at \[[^\]]*\d+:\d+\]$`
 
-var notInNames = regexp.MustCompile(`\W`)
+var notInNames = lazy.Regexp(`\W`)
 
 // withOwnName joins a generated name and the last part of the user's.
 func withOwnName(generated, own string) string {
 	const longest = 100
-	own = notInNames.ReplaceAllString(names.Last(own), "_")
+	own = notInNames().ReplaceAllString(names.Last(own), "_")
 	return generated + "__" + own[:min(len(own), longest)]
 }
 

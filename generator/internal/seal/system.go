@@ -3,12 +3,12 @@ package seal
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/bqproof/bqproof/generator/internal/bind"
 	"github.com/bqproof/bqproof/generator/internal/literal"
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/sql/value"
 )
 
@@ -49,7 +49,7 @@ func relativeTime(v value.Value, epoch time.Time, start string) string {
 // rowCount is the variable for @@row_count, which our own statements would disturb.
 func (s *Sealer) rowCount() string { return s.sharedVariable("bqproof_row_count", "INT64") }
 
-var positionSuffix = regexp.MustCompile(PositionSuffix)
+var positionSuffix = lazy.Regexp(PositionSuffix)
 
 // around returns what stands for the variables of a variant's pieces.
 func (w writer) around(v *bind.Variant) surroundings {
@@ -61,7 +61,7 @@ func (w writer) around(v *bind.Variant) surroundings {
 		case name == "script.creation_time":
 			return w.now.call()
 		case name == "error.message" && (!known || !rehearsed.IsNull()):
-			return errorMessage(positionSuffix.FindString(rehearsed.Str()))
+			return errorMessage(positionSuffix().FindString(rehearsed.Str()))
 		case !known:
 			return ""
 		case name == "error.stack_trace":

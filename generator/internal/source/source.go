@@ -4,10 +4,10 @@ package source
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/sql/dialect"
 	"github.com/bqproof/bqproof/internal/sql/sqlerr"
 	"github.com/bqproof/bqproof/internal/sql/syntax"
@@ -89,7 +89,7 @@ func (p *Parser) Expression(sql *suite.SQL) (*File, *syntax.Node) {
 	return file, file.Statements()[0].Children[1]
 }
 
-var laterCreate = regexp.MustCompile(`(?i);[^\n]*\n(?:\s*(?:--|#)[^\n]*\n)*\s*?(?m:^)(CREATE\b)`)
+var laterCreate = lazy.Regexp(`(?i);[^\n]*\n(?:\s*(?:--|#)[^\n]*\n)*\s*?(?m:^)(CREATE\b)`)
 
 // Pieces parses a file of definitions. One with a syntax error is cut before each CREATE
 // that opens a line, and parsed piece by piece, so that the error spoils only its own definition.
@@ -99,7 +99,7 @@ func (p *Parser) Pieces(sql *suite.SQL) []*File {
 		return []*File{whole}
 	}
 	cuts := []int{0}
-	for _, match := range laterCreate.FindAllStringSubmatchIndex(sql.Text, -1) {
+	for _, match := range laterCreate().FindAllStringSubmatchIndex(sql.Text, -1) {
 		cuts = append(cuts, match[2])
 	}
 	cuts = append(cuts, len(sql.Text))

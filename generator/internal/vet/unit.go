@@ -2,13 +2,13 @@ package vet
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bqproof/bqproof/generator/internal/bind"
 	"github.com/bqproof/bqproof/generator/internal/source"
 	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/sql/syntax"
 )
 
@@ -103,12 +103,12 @@ func (s *scope) divide(sql *suite.SQL, in *setting, isSource bool) (units []*uni
 	return units
 }
 
-var createdName = regexp.MustCompile(`(?i)\bCREATE\s+(?:[A-Z]+\s+){0,4}(?:TABLE|VIEW|FUNCTION|PROCEDURE)\s+` +
+var createdName = lazy.Regexp(`(?i)\bCREATE\s+(?:[A-Z]+\s+){0,4}(?:TABLE|VIEW|FUNCTION|PROCEDURE)\s+` +
 	`(?:IF\s+NOT\s+EXISTS\s+)?([\w.\x60-]+)`)
 
 // noteLost guesses what SQL that cannot be parsed would define. That only decides which cause its readers are given.
 func (s *scope) noteLost(broken *source.File) {
-	for _, match := range createdName.FindAllStringSubmatch(broken.Text, -1) {
+	for _, match := range createdName().FindAllStringSubmatch(broken.Text, -1) {
 		s.lost.Add(strings.ReplaceAll(match[1], "`", ""), faultGap(*broken.SyntaxError()))
 	}
 }

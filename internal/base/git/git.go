@@ -11,10 +11,11 @@ import (
 	"math"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/bqproof/bqproof/internal/base/lazy"
 )
 
 // Revision is a commit of one repository. It is not safe for concurrent use.
@@ -60,7 +61,7 @@ func (l Lines) Touch(first, last int) bool {
 	return slices.ContainsFunc(l, func(run lineRun) bool { return run.first <= last && first <= run.last })
 }
 
-var hunkHeader = regexp.MustCompile(`(?m)^@@ -\S+ \+(\d+)(?:,(\d+))? @@`)
+var hunkHeader = lazy.Regexp(`(?m)^@@ -\S+ \+(\d+)(?:,(\d+))? @@`)
 
 // Changed returns the lines of a file, as it is on disk, that were added or edited since the revision.
 // A file that is new or renamed has changed throughout. One that git ignores, or that lies outside the repository, has not changed.
@@ -79,7 +80,7 @@ func (r *Revision) Changed(ctx context.Context, file string) (Lines, error) {
 	}
 	patch, err := r.diff(ctx, "--unified=0", "--inter-hunk-context=0", "--text", "--", path)
 	var lines Lines
-	for _, header := range hunkHeader.FindAllStringSubmatch(patch, -1) {
+	for _, header := range hunkHeader().FindAllStringSubmatch(patch, -1) {
 		first, _ := strconv.Atoi(header[1])
 		count, _ := strconv.Atoi(cmp.Or(header[2], "1"))
 		if count > 0 {

@@ -1,9 +1,10 @@
 package profile
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/bqproof/bqproof/internal/base/lazy"
 )
 
 var (
@@ -26,7 +27,7 @@ var (
 	// impersonalKinds are what has a name, and is no person.
 	impersonalKinds = wordSet(`
 		event status state type category product item plan table dataset column job task step stage metric country currency channel`)
-	personalDescription = regexp.MustCompile(`(?i)\b(pii|phi|gdpr|personal|personally|sensitive|confidential)\b`)
+	personalDescription = lazy.Regexp(`(?i)\b(pii|phi|gdpr|personal|personally|sensitive|confidential)\b`)
 )
 
 // personalValue matches what marks a column as personal, whatever its name: a mail address, an IP address,
@@ -43,6 +44,6 @@ func looksPersonal(path, description string) bool {
 			return true
 		}
 	}
-	return personalWords.hasAny(words) || wordSet("by").ends(path) || personalDescription.MatchString(description) ||
+	return personalWords.hasAny(words) || wordSet("by").ends(path) || personalDescription().MatchString(description) ||
 		slices.ContainsFunc(personalStems, func(stem string) bool { return strings.Contains(joined, stem) })
 }

@@ -1,9 +1,10 @@
 package profile
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/bqproof/bqproof/internal/base/lazy"
 )
 
 // A vocabulary is some words in lower case.
@@ -25,11 +26,11 @@ func (v vocabulary) ends(path string) bool {
 }
 
 var (
-	wordBreak = regexp.MustCompile(`(\p{Ll})(\p{Lu})|(\p{Lu})(\p{Lu}\p{Ll}{2})`)
-	letters   = regexp.MustCompile(`\pL+`)
+	wordBreak = lazy.Regexp(`(\p{Ll})(\p{Lu})|(\p{Lu})(\p{Lu}\p{Ll}{2})`)
+	letters   = lazy.Regexp(`\pL+`)
 )
 
 // wordsOf splits a name in snake case or camel case, and drops its digits.
 func wordsOf(name string) []string {
-	return letters.FindAllString(strings.ToLower(wordBreak.ReplaceAllString(name, "$1$3 $2$4")), -1)
+	return letters().FindAllString(strings.ToLower(wordBreak().ReplaceAllString(name, "$1$3 $2$4")), -1)
 }

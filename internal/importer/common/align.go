@@ -1,11 +1,11 @@
 package common
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/base/textedit"
 	"github.com/bqproof/bqproof/internal/sql/datafile"
 )
@@ -52,13 +52,13 @@ func Align(compiled string, file *suite.SQL, borrowed ...textedit.Span) *suite.S
 }
 
 var (
-	token = regexp.MustCompile(`[\pL\pN_]+|\S`)
+	token = lazy.Regexp(`[\pL\pN_]+|\S`)
 	// expansion opens a tag that gives text. The second group is set for one that only configures.
-	expansion = regexp.MustCompile(`(\{\{-?|\$\{)\s*(config\b)?`)
+	expansion = lazy.Regexp(`(\{\{-?|\$\{)\s*(config\b)?`)
 )
 
 func tokensOf(text string) (tokens []textedit.Span) {
-	for _, found := range token.FindAllStringIndex(text, -1) {
+	for _, found := range token().FindAllStringIndex(text, -1) {
 		tokens = append(tokens, textedit.Span{Start: found[0], End: found[1]})
 	}
 	return tokens
@@ -66,7 +66,7 @@ func tokensOf(text string) (tokens []textedit.Span) {
 
 // standIn returns the place of what has produced compiled text between two offsets of a file. It is never past the last character.
 func standIn(text string, start, end int) int {
-	for _, found := range expansion.FindAllStringSubmatchIndex(text[start:end], -1) {
+	for _, found := range expansion().FindAllStringSubmatchIndex(text[start:end], -1) {
 		if found[4] < 0 {
 			return start + found[0]
 		}

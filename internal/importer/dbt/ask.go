@@ -8,10 +8,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/importer/common"
 )
 
@@ -72,7 +72,7 @@ func (p *project) ask(topic, macros string, answer any, questions func(*mirror) 
 }
 
 // envVarCall has the variable's name, as JSON spells the call.
-var envVarCall = regexp.MustCompile(`env_var\(\s*(?:'|\\?")(\w+)`)
+var envVarCall = lazy.Regexp(`env_var\(\s*(?:'|\\?")(\w+)`)
 
 // key stands for all that dbt's answers depend on: the manifest, the last run's arguments, and the variables that the project reads.
 func (p *project) key(macros string) (string, error) {
@@ -82,7 +82,7 @@ func (p *project) key(macros string) (string, error) {
 	fmt.Fprintln(hash, macros, p.lastRun().arguments())
 	for _, text := range [][]byte{manifest, settings} {
 		hash.Write(text)
-		for _, call := range envVarCall.FindAllSubmatch(text, -1) {
+		for _, call := range envVarCall().FindAllSubmatch(text, -1) {
 			setTo, isSet := os.LookupEnv(string(call[1]))
 			fmt.Fprintln(hash, setTo, isSet)
 		}

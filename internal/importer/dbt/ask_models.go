@@ -3,10 +3,10 @@ package dbt
 import (
 	_ "embed"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/importer/common"
 )
 
@@ -44,24 +44,24 @@ func (p *project) lack(of *node) string {
 	return ""
 }
 
-var tagOpening = regexp.MustCompile(`\{[{%#]`)
+var tagOpening = lazy.Regexp(`\{[{%#]`)
 
 func (p *project) hasTemplatedHooks(of *node) bool {
 	listed := p.listed(of)
-	return slices.ContainsFunc(slices.Concat(listed.PreHooks, listed.PostHooks), tagOpening.MatchString)
+	return slices.ContainsFunc(slices.Concat(listed.PreHooks, listed.PostHooks), tagOpening().MatchString)
 }
 
 var (
-	jinjaComment = regexp.MustCompile(`(?s)\{#.*?#\}`)
+	jinjaComment = lazy.Regexp(`(?s)\{#.*?#\}`)
 	// blockTag has a tag's word and the rest of it, and then the text up to whatever might be another tag.
-	blockTag = regexp.MustCompile(`(?s)\{%[-+]?\s*(\w+)\s*(.*?)\s*[-+]?%\}([^{]*)`)
+	blockTag = lazy.Regexp(`(?s)\{%[-+]?\s*(\w+)\s*(.*?)\s*[-+]?%\}([^{]*)`)
 )
 
 // isFullForm reports whether a model was certainly compiled for a full run: its compiled SQL lacks the text that opens
 // an {% if is_incremental() %} which lies in no other block.
 func isFullForm(of *node) bool {
 	depth := 0
-	for _, tag := range blockTag.FindAllStringSubmatch(jinjaComment.ReplaceAllString(of.Raw, "{##}"), -1) {
+	for _, tag := range blockTag().FindAllStringSubmatch(jinjaComment().ReplaceAllString(of.Raw, "{##}"), -1) {
 		word, rest := tag[1], tag[2]
 		firstLine, _, _ := strings.Cut(strings.TrimSpace(tag[3]), "\n")
 		switch {

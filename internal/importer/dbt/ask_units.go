@@ -3,11 +3,11 @@ package dbt
 import (
 	_ "embed"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/importer/common"
 )
 
@@ -47,7 +47,7 @@ func (p *project) hasOverrides(test *node) bool {
 // need says why a unit test may have other SQL than the manifest has for its model, or is "".
 func (p *project) need(test *node) string {
 	isTemplate := func(entry *suite.Node) bool {
-		return setting(entry, "format") == "sql" && tagOpening.MatchString(setting(entry, "rows"))
+		return setting(entry, "format") == "sql" && tagOpening().MatchString(setting(entry, "rows"))
 	}
 	switch model := p.tested(test); {
 	case model == nil || !model.isSQL():
@@ -63,7 +63,7 @@ func (p *project) need(test *node) string {
 	return ""
 }
 
-var targetField = regexp.MustCompile(`\btarget\s*[.\[]`)
+var targetField = lazy.Regexp(`\btarget\s*[.\[]`)
 
 // leansOnTarget reports whether a model may render otherwise for the user's target than for the one that dbt is given here.
 func (p *project) leansOnTarget(model *node) bool {
@@ -71,7 +71,7 @@ func (p *project) leansOnTarget(model *node) bool {
 		return false
 	}
 	vars := p.settings.Get("vars")
-	return vars != nil && targetField.MatchString(vars.JSON()) || p.mentions(model, nil, targetField.MatchString)
+	return vars != nil && targetField().MatchString(vars.JSON()) || p.mentions(model, nil, targetField().MatchString)
 }
 
 // askUnits asks dbt for the SQL of each unit test that needs it.
@@ -122,14 +122,14 @@ func (p *project) modelMacrosFor(models []*node) string {
 }
 
 // lookups find out, without any error, that a table is not there.
-var lookups = regexp.MustCompile(`(?i)\b(get_relation|load_relation|load_cached_relation|list_relations\w*|information_schema)\b`)
+var lookups = lazy.Regexp(`(?i)\b(get_relation|load_relation|load_cached_relation|list_relations\w*|information_schema)\b`)
 
 // query returns the model's SQL for a unit test. It gives each input that is a template its rendering.
 func (a *unitAnswers) query(test *node, inputs []*input) (*suite.SQL, error) {
 	p, model := a.project, a.project.tested(test)
 	need := p.need(test)
 	answer, answered := a.Tests[test.ID]
-	looksUp := need != "" && p.mentions(model, append(p.overridden(test), "is_incremental"), lookups.MatchString)
+	looksUp := need != "" && p.mentions(model, append(p.overridden(test), "is_incremental"), lookups().MatchString)
 	isListed := model.Compiled != "" && !p.isBlind(model) && !p.hasOverrides(test) && !slices.ContainsFunc(inputs, isTemplate)
 	hasNoUsableAnswer := a.err != nil || looksUp
 	switch {
@@ -160,7 +160,7 @@ func (a *unitAnswers) query(test *node, inputs []*input) (*suite.SQL, error) {
 }
 
 func isTemplate(in *input) bool {
-	return in.Data != nil && in.Data.SQL != nil && tagOpening.MatchString(in.Data.SQL.Text)
+	return in.Data != nil && in.Data.SQL != nil && tagOpening().MatchString(in.Data.SQL.Text)
 }
 
 // inputID is the id of the ephemeral model that dbt puts in a node's place in a unit test.

@@ -1,12 +1,12 @@
 package dbt
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/importer/common"
 )
 
@@ -46,22 +46,22 @@ func mayBeSameRows(written, compiled *suite.Node) bool {
 }
 
 var (
-	plainNumber = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?$`)
+	plainNumber = lazy.Regexp(`^-?(0|[1-9]\d*)(\.\d+)?$`)
 	// plainText is what any YAML reads as it is written.
-	plainText = regexp.MustCompile(`^(\pL[\pL\pN _-]*|\d{4}-\d\d-\d\d)$`)
-	yamlWords = regexp.MustCompile(`(?i)^(y|n|yes|no|on|off|true|false|null)$`)
+	plainText = lazy.Regexp(`^(\pL[\pL\pN _-]*|\d{4}-\d\d-\d\d)$`)
+	yamlWords = lazy.Regexp(`(?i)^(y|n|yes|no|on|off|true|false|null)$`)
 )
 
 // differs reports whether a value of the manifest, which may be nil, is certainly not the one that is written.
 func differs(written, compiled *suite.Node) bool {
 	switch text := written.Text; {
-	case written.Kind != suite.Scalar || compiled == nil || tagOpening.MatchString(text):
+	case written.Kind != suite.Scalar || compiled == nil || tagOpening().MatchString(text):
 		return false
-	case written.Quoted, plainText.MatchString(text) && !yamlWords.MatchString(text):
+	case written.Quoted, plainText().MatchString(text) && !yamlWords().MatchString(text):
 		return strings.TrimSpace(compiled.Text) != strings.TrimSpace(text)
 	case text == "true" || text == "false":
 		return compiled.Text != text
-	case plainNumber.MatchString(text):
+	case plainNumber().MatchString(text):
 		own, _ := strconv.ParseFloat(text, 64)
 		other, err := strconv.ParseFloat(compiled.Text, 64)
 		return err != nil || own != other

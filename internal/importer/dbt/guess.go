@@ -2,11 +2,11 @@ package dbt
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/base/lazy"
 )
 
 // blankTypes are those to try for a column that has neither a type nor a value, the commonest first.
@@ -73,7 +73,7 @@ func isFinal(fault *suite.Problem) bool { return fault == nil || fault.Kind != s
 func (g *guesser) nearest(pos suite.Pos) []*suite.Column {
 	const far = 1 << 30
 	distances := map[string]int{}
-	for _, span := range word.FindAllStringIndex(g.query.Text, -1) {
+	for _, span := range word().FindAllStringIndex(g.query.Text, -1) {
 		name, lines := strings.ToLower(g.query.Text[span[0]:span[1]]), g.query.At(span[0]).Line-pos.Line
 		distances[name] = min(distances[name], max(lines, -lines)-far)
 	}
@@ -82,11 +82,11 @@ func (g *guesser) nearest(pos suite.Pos) []*suite.Column {
 	})
 }
 
-var word = regexp.MustCompile(`[\pL\pN_]+`)
+var word = lazy.Regexp(`[\pL\pN_]+`)
 
 // mentioned returns the columns whose names are words of some SQL.
 func mentioned(columns []*suite.Column, sql string) []*suite.Column {
-	words := word.FindAllString(strings.ToLower(sql), -1)
+	words := word().FindAllString(strings.ToLower(sql), -1)
 	return slices.DeleteFunc(slices.Clone(columns), func(c *suite.Column) bool { return !slices.Contains(words, strings.ToLower(c.Name)) })
 }
 

@@ -3,11 +3,11 @@ package dbt
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/importer/common"
 )
 
@@ -38,14 +38,14 @@ func (p *project) inputs(test, model *node) (inputs []*input, err error) {
 	return inputs, nil
 }
 
-var inputCall = regexp.MustCompile(`\b(ref|source)\s*\(([^()]*)\)`)
+var inputCall = lazy.Regexp(`\b(ref|source)\s*\(([^()]*)\)`)
 
 // input returns what this, or a call of ref or source within the text, stands for.
 func (p *project) input(text string, this *node) (*node, error) {
 	if strings.TrimSpace(text) == "this" && this != nil {
 		return this, nil
 	}
-	call := inputCall.FindStringSubmatch(text)
+	call := inputCall().FindStringSubmatch(text)
 	if call == nil {
 		return nil, fmt.Errorf("%q is not ref, source or this", text)
 	}

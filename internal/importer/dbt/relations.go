@@ -1,11 +1,11 @@
 package dbt
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/importer/common"
 	"github.com/bqproof/bqproof/internal/sql/value"
 )
@@ -53,11 +53,11 @@ func ReadRelations(root, manifest string) (*Relations, error) {
 	return relations, nil
 }
 
-var ga4Table = regexp.MustCompile(`\.analytics_\d+\.(events|users|pseudonymous_users)_(intraday_|fresh_)?(\d{8}|\d*\*)$`)
+var ga4Table = lazy.Regexp(`\.analytics_\d+\.(events|users|pseudonymous_users)_(intraday_|fresh_)?(\d{8}|\d*\*)$`)
 
 // GA4Schema returns the columns of a table that is named as Google Analytics 4 names those of its export, and nil for any other.
 func GA4Schema(table suite.Text) []suite.Column {
-	if match := ga4Table.FindStringSubmatch(table.Value); match != nil {
+	if match := ga4Table().FindStringSubmatch(table.Value); match != nil {
 		return suite.BuiltinSchema("ga4/"+match[1], table.Pos)
 	}
 	return nil

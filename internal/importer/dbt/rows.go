@@ -2,18 +2,18 @@ package dbt
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/importer/common"
 )
 
 var (
-	looksLikeSQL = regexp.MustCompile(`(?i)^\s*(struct\s*[(<]|st_\w+\s*\()`)
+	looksLikeSQL = lazy.Regexp(`(?i)^\s*(struct\s*[(<]|st_\w+\s*\()`)
 	// holdsAnyText is for a type, which may be unknown.
-	holdsAnyText = regexp.MustCompile(`^($|STRING|BYTES|JSON)`)
+	holdsAnyText = lazy.Regexp(`^($|STRING|BYTES|JSON)`)
 )
 
 // tableData reads the rows of an input or an expectation. Some of its columns may be known.
@@ -41,13 +41,13 @@ func tableData(entry *suite.Node, columns []suite.Column) (*suite.Data, error) {
 			}
 			// dbt copies a seed's cells as text, and these are NULL once it has cast them.
 			isBlank := field.Value.Quoted && (field.Value.Text == "" || strings.EqualFold(field.Value.Text, "null"))
-			if isBlank && !holdsAnyText.MatchString(declared) {
+			if isBlank && !holdsAnyText().MatchString(declared) {
 				*field.Value = suite.Node{Pos: field.Value.Pos}
 			}
 			for _, cell := range append([]*suite.Node{field.Value}, field.Value.Items...) {
 				isSQL := strings.HasPrefix(declared, "STRUCT") || strings.HasPrefix(declared, "GEOGRAPHY")
 				markCast(cell, strings.TrimSuffix(declared, ">"))
-				markSQL(cell, isSQL || declared == "" && looksLikeSQL.MatchString(cell.Text))
+				markSQL(cell, isSQL || declared == "" && looksLikeSQL().MatchString(cell.Text))
 			}
 		}
 	}
@@ -71,21 +71,21 @@ func markSQL(cell *suite.Node, whole bool) {
 
 var (
 	// fraction is a number that Python reads as a float, and longFraction one with more digits than a NUMERIC keeps.
-	fraction     = regexp.MustCompile(`^-?\d+(\.\d+(e[-+]\d+)?|e[-+]\d+)$`)
-	longFraction = regexp.MustCompile(`^-?\d+\.\d{10,}$`)
+	fraction     = lazy.Regexp(`^-?\d+(\.\d+(e[-+]\d+)?|e[-+]\d+)$`)
+	longFraction = lazy.Regexp(`^-?\d+\.\d{10,}$`)
 )
 
 // markCast turns a value into dbt's cast of it, where that gives something else than a suite would read from its text.
 func markCast(cell *suite.Node, declared string) {
 	kind, _, _ := strings.Cut(declared, "(")
-	isFraction, isBool := !cell.Quoted && fraction.MatchString(cell.Text), !cell.Quoted && (cell.Text == "true" || cell.Text == "false")
+	isFraction, isBool := !cell.Quoted && fraction().MatchString(cell.Text), !cell.Quoted && (cell.Text == "true" || cell.Text == "false")
 	switch {
 	case cell.Kind != suite.Scalar:
 		return
 	case kind == "BYTES" && cell.Quoted:
 		cell.Text = stringLiteral(cell.Text)
 	case kind == "STRING" && isFraction, kind == "INT64" && (isFraction || isBool):
-	case kind == "NUMERIC" && longFraction.MatchString(cell.Text):
+	case kind == "NUMERIC" && longFraction().MatchString(cell.Text):
 	default:
 		return
 	}

@@ -6,20 +6,21 @@ import (
 	"strings"
 
 	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/sql/cell"
 )
 
 // seedTypes are those that dbt tries for a seed's column, in its order, each with the spelling that all values must have.
 var seedTypes = []struct {
 	name     string
-	spelling *regexp.Regexp
+	spelling func() *regexp.Regexp
 }{
-	{"INT64", regexp.MustCompile(`^[-+]?\d+$`)},
-	{"FLOAT64", regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)},
-	{"DATE", regexp.MustCompile(`^\d{4}-\d\d?-\d\d?$`)},
-	{"DATETIME", regexp.MustCompile(`^\d{4}-\d\d?-\d\d? \d\d?:\d\d?:\d\d?$`)},
-	{"DATETIME", regexp.MustCompile(`^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[-+]\d\d(:?\d\d)?)?$`)},
-	{"BOOL", regexp.MustCompile(`(?i)^(true|false)$`)},
+	{"INT64", lazy.Regexp(`^[-+]?\d+$`)},
+	{"FLOAT64", lazy.Regexp(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)},
+	{"DATE", lazy.Regexp(`^\d{4}-\d\d?-\d\d?$`)},
+	{"DATETIME", lazy.Regexp(`^\d{4}-\d\d?-\d\d? \d\d?:\d\d?:\d\d?$`)},
+	{"DATETIME", lazy.Regexp(`^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[-+]\d\d(:?\d\d)?)?$`)},
+	{"BOOL", lazy.Regexp(`(?i)^(true|false)$`)},
 }
 
 // withSeedTypes gives each column without a type the one with which dbt loads it.
@@ -38,7 +39,7 @@ func withSeedTypes(columns []suite.Column, rows []*suite.Node) []suite.Column {
 
 func seedType(values []*suite.Node) string {
 	for _, each := range seedTypes {
-		if !slices.ContainsFunc(values, func(node *suite.Node) bool { return !each.spelling.MatchString(strings.TrimSpace(node.Text)) }) {
+		if !slices.ContainsFunc(values, func(node *suite.Node) bool { return !each.spelling().MatchString(strings.TrimSpace(node.Text)) }) {
 			return each.name
 		}
 	}

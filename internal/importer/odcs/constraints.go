@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/importer/common"
 	"github.com/bqproof/bqproof/internal/sql/value"
 )
@@ -96,8 +97,8 @@ var (
 		"minProperties": "ARRAY_LENGTH(JSON_KEYS(%s, 1)) >= %s", "maxProperties": "ARRAY_LENGTH(JSON_KEYS(%s, 1)) <= %s",
 		"multipleOf": "MOD(CAST(CAST(%s AS STRING) AS BIGNUMERIC), BIGNUMERIC '%s') = 0",
 	}
-	numberForm = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?$`)
-	zoneEnding = regexp.MustCompile(`:\d\d(\.\d+)? ?(Z|UTC|[-+]\d\d(:?\d\d)?)$`)
+	numberForm = lazy.Regexp(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?$`)
+	zoneEnding = lazy.Regexp(`:\d\d(\.\d+)? ?(Z|UTC|[-+]\d\d(:?\d\d)?)$`)
 )
 
 // condition spells one of logicalTypeOptions. It is empty for an option that only describes.
@@ -148,7 +149,7 @@ func (e *element) hasAll(names []*suite.Node) string {
 }
 
 func numberOf(node *suite.Node) (string, error) {
-	if text := common.Text(node); numberForm.MatchString(text) {
+	if text := common.Text(node); numberForm().MatchString(text) {
 		return text, nil
 	}
 	return "", fmt.Errorf("%q is not a number", common.Text(node))
@@ -161,7 +162,7 @@ func (e *element) bound(given *suite.Node, zone string) (string, error) {
 		return numberOf(given)
 	}
 	isCivil := strings.EqualFold(textAt(e.node, "physicalType"), "datetime")
-	if zone != "" && e.logicalType() == "timestamp" && !isCivil && !zoneEnding.MatchString(text) {
+	if zone != "" && e.logicalType() == "timestamp" && !isCivil && !zoneEnding().MatchString(text) {
 		return fmt.Sprintf("TIMESTAMP(%s, %s)", value.QuoteString(text), value.QuoteString(zone)), nil
 	}
 	return value.QuoteString(text), nil

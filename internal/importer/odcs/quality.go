@@ -198,7 +198,7 @@ func (e *element) isAmong(list *suite.Node) (string, error) {
 	var literals []string
 	for _, item := range list.Items {
 		isText := e.logicalType() == "string" || e.isTime() || item.Quoted && e.logicalType() == ""
-		switch isBare := numberForm.MatchString(item.Text) || isFlag(item, true) || isFlag(item, false); {
+		switch isBare := numberForm().MatchString(item.Text) || isFlag(item, true) || isFlag(item, false); {
 		case item.Kind == suite.Null:
 		case item.Kind != suite.Scalar:
 			return "", fmt.Errorf("%s is not a plain value", item.YAML())

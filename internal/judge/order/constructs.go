@@ -1,11 +1,11 @@
 package order
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bqproof/bqproof/generator/suite"
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/judge/edit"
 	"github.com/bqproof/bqproof/internal/sql/dialect"
 	"github.com/bqproof/bqproof/internal/sql/probe"
@@ -39,7 +39,7 @@ func siteOf(n *syntax.Node) (name string, mark int) {
 }
 
 // spelt matches what may be a construct in a string, which is SQL that no parser can read until it is put together.
-var spelt = regexp.MustCompile(`(?i)\b(?:(LIMIT|ORDER BY)\b|(ARRAY|ANY_VALUE|M(?:IN|AX)_BY|\w+_AGG)\s*\(|(\w+)\s*\([^()]*\)\s*OVER\b)`)
+var spelt = lazy.Regexp(`(?i)\b(?:(LIMIT|ORDER BY)\b|(ARRAY|ANY_VALUE|M(?:IN|AX)_BY|\w+_AGG)\s*\(|(\w+)\s*\([^()]*\)\s*OVER\b)`)
 
 // occurrence is a construct at an offset of some text.
 type occurrence struct {
@@ -65,8 +65,8 @@ func (x index) of(text string) []occurrence {
 			if n.Kind != syntax.StringLiteral {
 				return true
 			}
-			for _, match := range spelt.FindAllStringSubmatchIndex(n.In(text), -1) {
-				name := spelt.ExpandString(nil, "$1$2$3", n.In(text), match)
+			for _, match := range spelt().FindAllStringSubmatchIndex(n.In(text), -1) {
+				name := spelt().ExpandString(nil, "$1$2$3", n.In(text), match)
 				found = append(found, occurrence{strings.ToUpper(string(name)), n.Start + match[0]})
 			}
 			return false

@@ -3,16 +3,16 @@ package report
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/dustin/go-humanize/english"
+
+	"github.com/bqproof/bqproof/internal/base/lazy"
 )
 
 // generatedPosition matches an error that ends with its place in the generated SQL, which means nothing in the user's files.
-var generatedPosition = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)(Query error: .*) at \[\d+:\d+\]$`) })
+var generatedPosition = lazy.Regexp(`(?s)(Query error: .*) at \[\d+:\d+\]$`)
 
 // An explanation is all that there is to say of a verdict. Every text in it is visible.
 type explanation struct {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/sql/catalog"
 	"github.com/bqproof/bqproof/internal/sql/value"
 )
@@ -84,7 +85,7 @@ func (f *Field) IsKey() bool {
 	return f.Table != nil && slices.ContainsFunc(f.Table.keys, func(key []string) bool { return slices.Contains(f.Table.columns(key), f) })
 }
 
-var shardSuffix = regexp.MustCompile(`^[\w-]+$`)
+var shardSuffix = lazy.Regexp(`^[\w-]+$`)
 
 // mostText bounds a value, in bytes.
 const mostText = 2000
@@ -100,7 +101,7 @@ func (f *Field) Fits(v value.Value) bool {
 	case isText && (len(v.Str()) > mostText || f.pattern != nil && !f.pattern.MatchString(v.Str())):
 		return false
 	case isText && f.Name == catalog.TableSuffix:
-		return shardSuffix.MatchString(v.Str())
+		return shardSuffix().MatchString(v.Str())
 	case v.Kind() == value.Timestamp && f.Name == catalog.PartitionTime:
 		return v.Int64()%value.MicrosPerHour == 0
 	case f.constraints == nil:

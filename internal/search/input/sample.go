@@ -2,12 +2,12 @@ package input
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/sql/catalog"
 	"github.com/bqproof/bqproof/internal/sql/value"
 )
@@ -69,11 +69,11 @@ func (f *Field) Learn(n int, sample value.Value) {
 // Start returns the input that has no rows.
 func (s *Shape) Start() value.Value { return s.Root.Sample(0) }
 
-var word = regexp.MustCompile(`\p{Lu}?\p{Ll}+|\p{Lu}+`)
+var word = lazy.Regexp(`\p{Lu}?\p{Ll}+|\p{Lu}+`)
 
 // Words splits a name, and gives the words in lower case.
 func Words(name string) []string {
-	words := word.FindAllString(name, -1)
+	words := word().FindAllString(name, -1)
 	for i := range words {
 		words[i] = strings.ToLower(words[i])
 	}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/engine/fn"
 	"github.com/bqproof/bqproof/internal/engine/functions"
 	"github.com/bqproof/bqproof/internal/engine/functions/jsonfn"
@@ -144,14 +145,14 @@ func (p *problem) patternChoice(count int) int {
 
 // around returns texts that hold a part. Those that keep a text which something relies on come first.
 func around(own, part string) []string {
-	if isPlain.MatchString(own) {
+	if isPlain().MatchString(own) {
 		return []string{part, own + part, part + own}
 	}
 	return []string{own + part, part + own, own + " " + part, part}
 }
 
 // isPlain matches what samples look like.
-var isPlain = regexp.MustCompile(`^[a-z]*\d*$`)
+var isPlain = lazy.Regexp(`^[a-z]*\d*$`)
 
 func stringsOf(array value.Value) (parts []string) {
 	for _, item := range array.Items() {

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	_ "embed"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/engine/fn"
 	"github.com/bqproof/bqproof/internal/engine/javascript"
 	"github.com/bqproof/bqproof/internal/sql/catalog"
@@ -50,11 +50,11 @@ func (m *Model) script(f *ir.Function, typ *value.Type, args []*term) *term {
 }
 
 // literals match the strings and regular expressions of most JavaScript.
-var literals = regexp.MustCompile(`'([^'\\\n]{1,40})'|"([^"\\\n]{1,40})"|[(=,]\s*/((?:[^/\\\n]|\\.){1,200})/`)
+var literals = lazy.Regexp(`'([^'\\\n]{1,40})'|"([^"\\\n]{1,40})"|[(=,]\s*/((?:[^/\\\n]|\\.){1,200})/`)
 
 func (s *script) words() value.Value {
 	words := append([]string{"a"}, s.constants...)
-	for _, match := range literals.FindAllStringSubmatch(s.function.Routine.Body, 100) {
+	for _, match := range literals().FindAllStringSubmatch(s.function.Routine.Body, 100) {
 		word := cmp.Or(match[1], match[2], Example(match[3], "", func(int) int { return 0 }))
 		if word != "" && word != "object" && !slices.Contains(words, word) {
 			words = append(words, word)

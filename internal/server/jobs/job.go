@@ -6,12 +6,11 @@ package jobs
 import (
 	"context"
 	"crypto/rand"
-	"regexp"
-	"sync"
 	"time"
 
 	bq "google.golang.org/api/bigquery/v2"
 
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/server/wire"
 	"github.com/bqproof/bqproof/internal/sql/value"
 )
@@ -22,7 +21,7 @@ type ID struct{ Project, Job string }
 // NewID returns an ID that no job has.
 func NewID(project string) ID { return ID{project, "job_" + rand.Text()} }
 
-var idPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w-]+$`) })
+var idPattern = lazy.Regexp(`^[\w-]+$`)
 
 func (id ID) check() error {
 	if len(id.Job) > 1024 || !idPattern().MatchString(id.Job) {

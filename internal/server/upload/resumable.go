@@ -6,12 +6,12 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
 
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/server/wire"
 )
 
@@ -124,9 +124,7 @@ func (h *Handler) resume(w http.ResponseWriter, r *http.Request, body io.Reader)
 }
 
 // contentRange lets a range end at -1, as Python's client has it for an empty file.
-var contentRange = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^bytes (?:\*|(\d{1,18})-(-1|\d{1,18}))/(\*|\d{1,18})$`)
-})
+var contentRange = lazy.Regexp(`^bytes (?:\*|(\d{1,18})-(-1|\d{1,18}))/(\*|\d{1,18})$`)
 
 // add takes a chunk, which may repeat bytes that have arrived. Without a header, it is the whole file.
 func (u *resumable) add(header string, chunk []byte) error {

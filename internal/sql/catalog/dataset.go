@@ -5,10 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"strings"
-	"sync"
 
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/sql/sqlerr"
 	"github.com/bqproof/bqproof/internal/sql/value"
 )
@@ -17,9 +16,7 @@ import (
 const DefaultLocation = "US"
 
 // locationPattern goes by the form of a region's name, so that a new region is not refused.
-var locationPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(us|eu|[a-z]+-(central|north|south|east|west){1,2}\d+|(aws|azure)-[a-z0-9-]+)$`)
-})
+var locationPattern = lazy.Regexp(`(?i)^(us|eu|[a-z]+-(central|north|south|east|west){1,2}\d+|(aws|azure)-[a-z0-9-]+)$`)
 
 // CheckLocation refuses what cannot name a region or multi-region. The empty name is for none.
 func CheckLocation(location string) error {

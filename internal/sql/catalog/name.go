@@ -2,10 +2,10 @@ package catalog
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
+
+	"github.com/bqproof/bqproof/internal/base/lazy"
 )
 
 // TemporaryDataset is where temporary objects are. It is in no project.
@@ -41,10 +41,8 @@ func cutLast(text string) (rest, last string) {
 const projectSyntax = `(?:[a-z0-9-]+(?:\.[a-z0-9-]+)+:)?[\w-]+`
 
 var (
-	projectPattern  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^` + projectSyntax + `$`) })
-	argumentPattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:(` + projectSyntax + `)[.:])??(\w+)(?:\.([^.]+))?$`)
-	})
+	projectPattern  = lazy.Regexp(`^` + projectSyntax + `$`)
+	argumentPattern = lazy.Regexp(`^(?:(` + projectSyntax + `)[.:])??(\w+)(?:\.([^.]+))?$`)
 )
 
 // ParseName reads a name on a command line: DATASET, DATASET.TABLE or PROJECT.DATASET.TABLE, where the table may be a wildcard.

@@ -33,7 +33,7 @@ func dateConvention(text string) convention {
 	if isYearFirst := len(text) > 4 && text[4] == '-' && atoi(text[:4]) > 0; isYearFirst {
 		return noConvention
 	}
-	match := spelledDate.FindStringSubmatch(text)
+	match := spelledDate().FindStringSubmatch(text)
 	if match == nil || len(match[1]) == 4 {
 		return noConvention
 	}

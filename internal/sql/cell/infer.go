@@ -1,12 +1,12 @@
 package cell
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/sql/datafile"
 	"github.com/bqproof/bqproof/internal/sql/value"
 )
@@ -62,11 +62,11 @@ func fitsUntyped(node *datafile.Node, t *value.Type) bool {
 	return !node.Quoted && Resembles(node.Text, t) && !isZeroPadded(node.Text)
 }
 
-var zeroPadded = regexp.MustCompile(`^[-+]?0\d+(\.\d*)?$`)
+var zeroPadded = lazy.Regexp(`^[-+]?0\d+(\.\d*)?$`)
 
 func isZeroPadded(text string) bool {
 	digits := unsigned(text)
-	return len(digits) > 1 && digits[0] == '0' && digits[1] != '.' && zeroPadded.MatchString(text)
+	return len(digits) > 1 && digits[0] == '0' && digits[1] != '.' && zeroPadded().MatchString(text)
 }
 
 // FirstFit returns the first of the candidates that fits every scalar, or else STRING.

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/cockroachdb/apd/v3"
 
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/sql/datafile"
 	"github.com/bqproof/bqproof/internal/sql/value"
 )
@@ -73,7 +73,7 @@ var specialFloats = map[string]float64{
 	"-inf": math.Inf(-1), "-.inf": math.Inf(-1), "-infinity": math.Inf(-1),
 }
 
-var hexInteger = regexp.MustCompile(`^[-+]?0[xX][0-9a-fA-F]+$`)
+var hexInteger = lazy.Regexp(`^[-+]?0[xX][0-9a-fA-F]+$`)
 
 var errOutOfRange = errors.New("it is out of range")
 
@@ -83,10 +83,10 @@ func readNumber(text string, kind value.Kind) (value.Value, error) {
 		if n, err := strconv.ParseInt(text, 10, 64); err == nil {
 			return value.NewInt64(n), nil
 		}
-		if pointOrGroups.MatchString(text) {
+		if pointOrGroups().MatchString(text) {
 			return value.Value{}, errors.New("the point is ambiguous; write it without one")
 		}
-		if hexInteger.MatchString(text) {
+		if hexInteger().MatchString(text) {
 			return value.Parse(text, value.Int64Type, time.UTC)
 		}
 	}

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/sql/datafile"
 	"github.com/bqproof/bqproof/internal/sql/value"
 )
@@ -16,12 +16,12 @@ import (
 // This file reads numbers and dates as people and spreadsheets spell them, where the spelling has only one meaning.
 
 var (
-	commaOrGroups = regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
-	pointOrGroups = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}\.\d{3}$`)
-	decimalComma  = regexp.MustCompile(`^[-+]?\d+,\d+([eE][-+]?\d+)?$`)
-	commaGroups   = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$`)
-	pointGroups   = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d+)?$`)
-	spaceGroups   = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([ _'’\x{A0}\x{202F}]\d{3})+([.,]\d+)?$`)
+	commaOrGroups = lazy.Regexp(`^[-+]?[1-9]\d{0,2},\d{3}$`)
+	pointOrGroups = lazy.Regexp(`^[-+]?[1-9]\d{0,2}\.\d{3}$`)
+	decimalComma  = lazy.Regexp(`^[-+]?\d+,\d+([eE][-+]?\d+)?$`)
+	commaGroups   = lazy.Regexp(`^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$`)
+	pointGroups   = lazy.Regexp(`^[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d+)?$`)
+	spaceGroups   = lazy.Regexp(`^[-+]?[1-9]\d{0,2}([ _'’\x{A0}\x{202F}]\d{3})+([.,]\d+)?$`)
 	spaceMarks    = strings.NewReplacer(" ", "", "_", "", "'", "", "’", "", "\u00a0", "", "\u202f", "", ",", ".")
 )
 
@@ -31,13 +31,13 @@ func plainNumber(text string) (string, error) {
 	switch {
 	case IsDecimal(text):
 		return text, nil
-	case commaOrGroups.MatchString(text):
+	case commaOrGroups().MatchString(text):
 		return "", fmt.Errorf("the comma is ambiguous; write %s or %s",
 			strings.Replace(text, ",", "", 1), strings.Replace(text, ",", ".", 1))
-	case commaGroups.MatchString(text):
+	case commaGroups().MatchString(text):
 		return strings.ReplaceAll(text, ",", ""), nil
-	case decimalComma.MatchString(text), pointGroups.MatchString(text), spaceGroups.MatchString(text):
-		if !spaceGroups.MatchString(text) {
+	case decimalComma().MatchString(text), pointGroups().MatchString(text), spaceGroups().MatchString(text):
+		if !spaceGroups().MatchString(text) {
 			text = strings.ReplaceAll(text, ".", "")
 		}
 		return spaceMarks.Replace(text), nil
@@ -55,8 +55,8 @@ func (r *Reader[T]) isAmbiguousInFile(node *datafile.Node, kind value.Kind) bool
 	}
 	text := strings.TrimSpace(node.Text)
 	point, comma := strings.LastIndexByte(text, '.'), strings.LastIndexByte(text, ',')
-	isDoubtful := point >= 0 && point == len(text)-4 && pointOrGroups.MatchString(text)
-	if !isDoubtful && (comma <= point || commaGroups.MatchString(text)) {
+	isDoubtful := point >= 0 && point == len(text)-4 && pointOrGroups().MatchString(text)
+	if !isDoubtful && (comma <= point || commaGroups().MatchString(text)) {
 		return false
 	}
 	seen := r.separators[node.Pos.File]
@@ -79,10 +79,10 @@ func (r *Reader[T]) isAmbiguousInFile(node *datafile.Node, kind value.Kind) bool
 
 var (
 	// spelledDate cuts text into a date of three parts, or of eight digits, and the rest.
-	spelledDate = regexp.MustCompile(`^(?:(\w+?)(?:st|nd|rd|th)?[-/. ]+(\w+?)(?:st|nd|rd|th)?[-/., ]+(\d+)|` +
+	spelledDate = lazy.Regexp(`^(?:(\w+?)(?:st|nd|rd|th)?[-/. ]+(\w+?)(?:st|nd|rd|th)?[-/., ]+(\d+)|` +
 		`((?:19|20)\d\d)(\d\d)(\d\d))(?:(?:T|,? +)(\d.*))?$`)
-	spelledTime = regexp.MustCompile(`^(\d{1,2})(:\d\d)(:\d\d(?:\.\d+)?)?(?:[ \x{202F}]?([AaPp])[Mm]\b)?(.*)$`)
-	midnight    = regexp.MustCompile(`^0?0:00:00(\.0+)?$`)
+	spelledTime = lazy.Regexp(`^(\d{1,2})(:\d\d)(:\d\d(?:\.\d+)?)?(?:[ \x{202F}]?([AaPp])[Mm]\b)?(.*)$`)
+	midnight    = lazy.Regexp(`^0?0:00:00(\.0+)?$`)
 
 	examples = map[value.Kind]string{
 		value.Date: "2024-03-01", value.Time: "14:30:00", value.Datetime: "2024-03-01 14:30:00", value.Timestamp: "2024-03-01 14:30:00 UTC",
@@ -109,13 +109,13 @@ func standardTemporal(text string, kind value.Kind) (string, error) {
 	if kind == value.Time {
 		return standardTime(text), nil
 	}
-	match := spelledDate.FindStringSubmatch(text)
+	match := spelledDate().FindStringSubmatch(text)
 	if match == nil {
 		return text, nil
 	}
 	date, err := standardDate(match[1]+match[4], match[2]+match[5], match[3]+match[6])
 	clock := standardTime(match[7])
-	if clock == "" || kind == value.Date && midnight.MatchString(clock) {
+	if clock == "" || kind == value.Date && midnight().MatchString(clock) {
 		return date, err
 	}
 	return date + " " + clock, err
@@ -144,7 +144,7 @@ func standardDate(first, second, third string) (string, error) {
 }
 
 func standardTime(text string) string {
-	match := spelledTime.FindStringSubmatch(text)
+	match := spelledTime().FindStringSubmatch(text)
 	if match == nil {
 		return text
 	}

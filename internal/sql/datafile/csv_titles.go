@@ -5,14 +5,16 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/bqproof/bqproof/internal/base/lazy"
 )
 
 var (
 	// bareName is a column's name as SQL has it, and wordedName one as a person might write it above a column.
-	bareName   = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
-	wordedName = regexp.MustCompile(`^[\pL_][\pL\pN_'()-]*( [\pL\pN_'()-]+){0,3}$`)
+	bareName   = lazy.Regexp(`^[\pL_][\pL\pN_]*$`)
+	wordedName = lazy.Regexp(`^[\pL_][\pL\pN_'()-]*( [\pL\pN_'()-]+){0,3}$`)
 	// figure is a number, a date or a time.
-	figure = regexp.MustCompile(`^[-+]?\d[-+\d.,:/ TZ]*$`)
+	figure = lazy.Regexp(`^[-+]?\d[-+\d.,:/ TZ]*$`)
 )
 
 // titlesInDoubt reports whether the lines above a header may as well be the real header and its first rows.
@@ -25,7 +27,7 @@ func titlesInDoubt(titles []record, header record, rows []record) bool {
 	first := titles[0]
 	// A spreadsheet gives each line as many cells as the widest.
 	isExported := !slices.ContainsFunc(titles, func(title record) bool { return len(title.cells) != len(header.cells) })
-	isBare := first.matches(bareName)
+	isBare := first.matches(bareName())
 	switch {
 	case isBare && len(titles) > 1 && !isExported:
 		return true
@@ -35,7 +37,7 @@ func titlesInDoubt(titles []record, header record, rows []record) bool {
 		// Only what is plainly a header outweighs the form of a title.
 		return isBare && (len(titles) > 1 || len(first.filled()) > 1 || !strings.ContainsFunc(first.filled()[0].Text, unicode.IsUpper))
 	}
-	return first.matches(wordedName)
+	return first.matches(wordedName())
 }
 
 // matches reports whether every cell that is filled has a form.
@@ -52,7 +54,7 @@ func standsOut(header record, rows []record) bool {
 				column.cells = append(column.cells, row.cells[i])
 			}
 		}
-		if name.Text != "" && len(column.filled()) > 0 && column.matches(figure) {
+		if name.Text != "" && len(column.filled()) > 0 && column.matches(figure()) {
 			return true
 		}
 	}
@@ -62,11 +64,11 @@ func standsOut(header record, rows []record) bool {
 // refuseTitleAsHeader stops at a file of one column that seems to begin with a title, which would make a row of its real header.
 func (t *csvTable) refuseTitleAsHeader() {
 	rows := t.top
-	if len(t.header) != 1 || len(t.columns) != 1 || len(rows) < 2 || bareName.MatchString(t.header[0].Name) {
+	if len(t.header) != 1 || len(t.columns) != 1 || len(rows) < 2 || bareName().MatchString(t.header[0].Name) {
 		return
 	}
 	cell := func(row int) string { return strings.TrimSpace(rows[row].Fields[0].Value.Text) }
-	if strings.HasPrefix(t.header[0].Name, "# ") || cell(0) == "" && wordedName.MatchString(cell(1)) {
+	if strings.HasPrefix(t.header[0].Name, "# ") || cell(0) == "" && wordedName().MatchString(cell(1)) {
 		t.problems.Addf(t.header[0].Pos, "this line may be a title, and a file of one column begins with its header; "+
 			"delete the title or, if this is the header, give the column a plain name")
 	}

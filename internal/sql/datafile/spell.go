@@ -2,23 +2,20 @@ package datafile
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/sql/value"
 )
 
 var (
 	// simpleScalar matches text that looks well without quotes, and needs none anywhere in YAML.
-	simpleScalar = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(-|(\.\./)+)?[\pL\pN_]([\pL\pN_./@+*-]|[ :][\pL\pN_])*$`)
-	})
+	simpleScalar = lazy.Regexp(`^(-|(\.\./)+)?[\pL\pN_]([\pL\pN_./@+*-]|[ :][\pL\pN_])*$`)
 	// otherThanString matches what a reader of YAML may take for another type.
-	otherThanString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[-\pN]|^(?i:null|true|false|yes|no|on|off)$`) })
+	otherThanString = lazy.Regexp(`^[-\pN]|^(?i:null|true|false|yes|no|on|off)$`)
 )
 
 // String returns a string that is Quoted only if it could be misread, inside or outside brackets.

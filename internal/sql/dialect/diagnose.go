@@ -1,8 +1,7 @@
 package dialect
 
 import (
-	"regexp"
-	"sync"
+	"github.com/bqproof/bqproof/internal/base/lazy"
 )
 
 // ColumnError is an error of the analyzer's that is about one column or field. It comes inside a *sqlerr.Located.
@@ -17,10 +16,8 @@ func (e *ColumnError) Unwrap() error { return e.error }
 
 // The analyzer gives only a message, so this is the one place that reads the column out of it.
 var (
-	missingColumn = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:Unrecognized name: ([^;]+)|Field name (.+) does not exist in STRUCT|Name (.+) not found inside)`)
-	})
-	mistypedColumn = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\bcolumn '?([a-z_]\w*)'?[, ]`) })
+	missingColumn  = lazy.Regexp(`^(?:Unrecognized name: ([^;]+)|Field name (.+) does not exist in STRUCT|Name (.+) not found inside)`)
+	mistypedColumn = lazy.Regexp(`(?i)\bcolumn '?([a-z_]\w*)'?[, ]`)
 )
 
 // blameColumn makes a *ColumnError of an error that names a column.

@@ -2,17 +2,16 @@ package dialect
 
 import (
 	"errors"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/sql/sqlerr"
 	"github.com/bqproof/bqproof/internal/sql/syntax"
 )
 
-var positionPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` \[at (\d+):(\d+)\]`) })
+var positionPattern = lazy.Regexp(` \[at (\d+):(\d+)\]`)
 
 // locate turns one of the binding's errors about sql, which are bare text, into a message and an offset.
 func locate(sql string, err error) *sqlerr.Located {
@@ -92,9 +91,7 @@ func (a *analysis) findPath(missed *lookupError) (found *syntax.Node) {
 }
 
 // internalsPattern matches the second of the two lines that the analyzer puts before a fault in a function's body.
-var internalsPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`; Analysis of (table-valued )?function \S+ failed[;:]\s`)
-})
+var internalsPattern = lazy.Regexp(`; Analysis of (table-valued )?function \S+ failed[;:]\s`)
 
 // reword takes the analyzer's internals, and ours, out of a message.
 func (a *analysis) reword(message string) string {

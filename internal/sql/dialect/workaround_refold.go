@@ -1,12 +1,11 @@
 package dialect
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/sql/ir"
 	"github.com/bqproof/bqproof/internal/sql/sqlerr"
 	"github.com/bqproof/bqproof/internal/sql/value"
@@ -87,7 +86,7 @@ func tinyExponentError(t *value.Type, number string) error {
 	return sqlerr.Unsupportedf("the %s literal %s; write it without an exponent", t, number)
 }
 
-var numberPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?`) })
+var numberPattern = lazy.Regexp(`(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?`)
 
 // exactDecimals gives back their written digits to the FLOAT64s of a literal that are about to be cast to decimals,
 // as the analyzer does when it folds the cast. They become STRINGs.

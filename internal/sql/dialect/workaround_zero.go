@@ -2,18 +2,17 @@ package dialect
 
 import (
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/sql/syntax"
 	"github.com/bqproof/bqproof/internal/sql/value"
 )
 
 // The binding has a fault: it reads -0.0 and CAST('-0' AS FLOAT64) as a zero without a sign.
 
-var negativeZeroPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`-[0.]+([^0-9.]|$)`) })
+var negativeZeroPattern = lazy.Regexp(`-[0.]+([^0-9.]|$)`)
 
 func isZero(v value.Value) bool {
 	return (v.Kind() == value.Float64 || v.Kind() == value.Int64) && v.AsFloat64() == 0

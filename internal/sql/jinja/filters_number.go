@@ -3,11 +3,11 @@ package jinja
 import (
 	"errors"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/sql/jinja/python"
 )
 
@@ -18,7 +18,7 @@ func abs(v python.Value) python.Value {
 	return python.Operate("+", v, 0)
 }
 
-var numberText = regexp.MustCompile(`^(?i)[-+]?(?:inf|infinity|nan|(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)$`)
+var numberText = lazy.Regexp(`^(?i)[-+]?(?:inf|infinity|nan|(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)$`)
 
 // digitsOf prepares a text for int() or float(), which pass over the white space around it and an underscore between two digits.
 func digitsOf(text string) string {
@@ -42,7 +42,7 @@ func floatOf(v python.Value) (float64, bool) {
 		return python.Float(v), true
 	}
 	text, isText := python.AsText(v)
-	if !isText || !numberText.MatchString(digitsOf(text)) {
+	if !isText || !numberText().MatchString(digitsOf(text)) {
 		return 0, false
 	}
 	number, err := strconv.ParseFloat(digitsOf(text), 64)

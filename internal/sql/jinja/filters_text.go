@@ -1,11 +1,11 @@
 package jinja
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/sql/jinja/python"
 )
 
@@ -38,11 +38,11 @@ func trim(text string, c *python.Call) python.Value {
 	return strings.TrimFunc(text, python.Stripped(c.Bind(python.Optional("chars", nil))[0]))
 }
 
-var titleWord = regexp.MustCompile(`[^-({\[<\s\v\x1c-\x1f\x{85}\pZ]+`)
+var titleWord = lazy.Regexp(`[^-({\[<\s\v\x1c-\x1f\x{85}\pZ]+`)
 
 // title differs from str.title in where words begin.
 func title(v python.Value) string {
-	return titleWord.ReplaceAllStringFunc(python.Str(v), func(word string) string {
+	return titleWord().ReplaceAllStringFunc(python.Str(v), func(word string) string {
 		_, size := utf8.DecodeRuneInString(word)
 		return python.Upper(word[:size]) + python.Lower(word[size:])
 	})

@@ -55,7 +55,7 @@ const (
 )
 
 // HasSyntax reports whether a text holds anything that Jinja acts on.
-func HasSyntax(text string) bool { return opening.MatchString(text) }
+func HasSyntax(text string) bool { return opening().MatchString(text) }
 
 // Render runs a template. One without any of Jinja's syntax is returned as it is, with its last line break.
 func Render(source *datafile.SQL, options Options) (result Result, problems datafile.Problems) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/sql/jinja/python"
 )
 
@@ -31,23 +32,23 @@ type token struct {
 const tokenBytes = 256
 
 var (
-	opening    = regexp.MustCompile(`\{[{%#][-+]?`)
-	rawOpening = regexp.MustCompile(`^\s*raw\s*-?%\}`)
-	rawClosing = regexp.MustCompile(`\{%([-+]?)\s*endraw\s*[-+]?%\}`)
-	commentEnd = regexp.MustCompile(`-?#\}`)
-	tagEnds    = map[string]*regexp.Regexp{"}}": regexp.MustCompile(`^-?\}\}`), "%}": regexp.MustCompile(`^[-+]?%\}`)}
+	opening    = lazy.Regexp(`\{[{%#][-+]?`)
+	rawOpening = lazy.Regexp(`^\s*raw\s*-?%\}`)
+	rawClosing = lazy.Regexp(`\{%([-+]?)\s*endraw\s*[-+]?%\}`)
+	commentEnd = lazy.Regexp(`-?#\}`)
+	tagEnds    = map[string]func() *regexp.Regexp{"}}": lazy.Regexp(`^-?\}\}`), "%}": lazy.Regexp(`^[-+]?%\}`)}
 
-	floatForm = regexp.MustCompile(`^(?i)\d(?:_?\d)*(?:(?:\.\d(?:_?\d)*)?e[-+]?\d(?:_?\d)*|\.\d(?:_?\d)*)`)
+	floatForm = lazy.Regexp(`^(?i)\d(?:_?\d)*(?:(?:\.\d(?:_?\d)*)?e[-+]?\d(?:_?\d)*|\.\d(?:_?\d)*)`)
 	// forms are tried in order.
 	forms = []struct {
-		kind tokenKind
-		*regexp.Regexp
+		kind    tokenKind
+		pattern func() *regexp.Regexp
 	}{
 		{numberToken, floatForm},
-		{numberToken, regexp.MustCompile(`^(?i:0b(?:_?[01])+|0o(?:_?[0-7])+|0x(?:_?[\da-f])+|[1-9](?:_?\d)*|0(?:_?0)*)`)},
-		{nameToken, regexp.MustCompile(`^[\pL_][\pL\pN\pM_]*`)},
-		{stringToken, regexp.MustCompile(`^(?s:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")`)},
-		{markToken, regexp.MustCompile(`^(?://|\*\*|[=!<>]=|[-+/*%~\[\](){}<>=.:|,])`)},
+		{numberToken, lazy.Regexp(`^(?i:0b(?:_?[01])+|0o(?:_?[0-7])+|0x(?:_?[\da-f])+|[1-9](?:_?\d)*|0(?:_?0)*)`)},
+		{nameToken, lazy.Regexp(`^[\pL_][\pL\pN\pM_]*`)},
+		{stringToken, lazy.Regexp(`^(?s:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")`)},
+		{markToken, lazy.Regexp(`^(?://|\*\*|[=!<>]=|[-+/*%~\[\](){}<>=.:|,])`)},
 	}
 )
 
@@ -62,7 +63,7 @@ type lexer struct {
 func (r *rendering) lex(text string) []token {
 	l := &lexer{rendering: r, text: strings.TrimSuffix(text, "\n")}
 	for {
-		found := opening.FindStringIndex(l.rest())
+		found := opening().FindStringIndex(l.rest())
 		if found == nil {
 			l.addText(len(l.rest()), false)
 			return append(l.tokens, token{offset: l.offset})
@@ -71,14 +72,14 @@ func (r *rendering) lex(text string) []token {
 		l.addText(found[0], strings.HasSuffix(mark, "-"))
 		start := l.offset
 		l.place.offset, l.offset = start, start+len(mark)
-		switch raw := rawOpening.FindString(l.rest()); {
+		switch raw := rawOpening().FindString(l.rest()); {
 		case mark[1] == '#':
-			end := l.find(commentEnd, "#}")
+			end := l.find(commentEnd(), "#}")
 			l.offset += end[0]
 			l.close(end[1] - end[0])
 		case mark[1] == '%' && raw != "":
 			l.close(len(raw))
-			end := l.find(rawClosing, "{% endraw %}")
+			end := l.find(rawClosing(), "{% endraw %}")
 			l.addText(end[0], l.rest()[end[2]:end[3]] == "-")
 			l.close(end[1] - end[0])
 		default:
@@ -133,7 +134,7 @@ func unclosed(closing string) python.Error {
 func (l *lexer) tag(closing string) {
 	for brackets := 0; ; {
 		l.skipSpace()
-		if end := tagEnds[closing].FindString(l.rest()); end != "" && brackets <= 0 {
+		if end := tagEnds[closing]().FindString(l.rest()); end != "" && brackets <= 0 {
 			l.add(token{markToken, closing, l.offset})
 			l.close(len(end))
 			return
@@ -155,7 +156,7 @@ func (l *lexer) tag(closing string) {
 func (l *lexer) word() token {
 	for _, form := range forms {
 		// After a dot a number is an index, as in rows.0.1.
-		if text := form.FindString(l.rest()); text != "" && (form.Regexp != floatForm || l.text[l.offset-1] != '.') {
+		if text := form.pattern().FindString(l.rest()); text != "" && (form.pattern() != floatForm() || l.text[l.offset-1] != '.') {
 			return token{form.kind, text, l.offset}
 		}
 	}
@@ -165,7 +166,7 @@ func (l *lexer) word() token {
 }
 
 func numberOf(text string) python.Value {
-	if floatForm.MatchString(text) {
+	if floatForm().MatchString(text) {
 		number, _ := strconv.ParseFloat(strings.ReplaceAll(text, "_", ""), 64) // One that is too large is infinite in Python too.
 		return number
 	}
@@ -176,11 +177,11 @@ func numberOf(text string) python.Value {
 	return int(number)
 }
 
-var escape = regexp.MustCompile(`(?s)\\(?:[0-7]{1,3}|x[[:xdigit:]]{2}|u[[:xdigit:]]{4}|U[[:xdigit:]]{8}|.)`)
+var escape = lazy.Regexp(`(?s)\\(?:[0-7]{1,3}|x[[:xdigit:]]{2}|u[[:xdigit:]]{4}|U[[:xdigit:]]{8}|.)`)
 
 // stringOf reads a literal, with Python's escapes.
 func stringOf(quoted string) string {
-	return escape.ReplaceAllStringFunc(quoted[1:len(quoted)-1], func(whole string) string {
+	return escape().ReplaceAllStringFunc(quoted[1:len(quoted)-1], func(whole string) string {
 		first, _ := utf8.DecodeRuneInString(whole[1:])
 		digits, base := whole[2:], 16
 		switch simple := strings.IndexRune(`\'"abfnrtv`, first); {

@@ -2,11 +2,11 @@ package jinja
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/sql/datafile"
 	"github.com/bqproof/bqproof/internal/sql/jinja/python"
 )
@@ -31,8 +31,8 @@ func Dict(names Names) *python.Dict {
 }
 
 var (
-	wholeForm    = regexp.MustCompile(`^[-+]?(?:0|[1-9][\d_]*)$`)
-	fractionForm = regexp.MustCompile(`^(?:[-+]?\d+\.\d*|\.\d+)(?:[eE][-+]\d+)?$`)
+	wholeForm    = lazy.Regexp(`^[-+]?(?:0|[1-9][\d_]*)$`)
+	fractionForm = lazy.Regexp(`^(?:[-+]?\d+\.\d*|\.\d+)(?:[eE][-+]\d+)?$`)
 )
 
 // ValueOf returns what a template sees of a value from YAML or JSON. A date stays the text that was typed, as does 007.
@@ -59,10 +59,10 @@ func ValueOf(node *datafile.Node) python.Value {
 	if word := strings.ToLower(node.Text); word == "true" || word == "false" {
 		return word == "true"
 	}
-	if whole, err := strconv.Atoi(strings.ReplaceAll(node.Text, "_", "")); err == nil && wholeForm.MatchString(node.Text) {
+	if whole, err := strconv.Atoi(strings.ReplaceAll(node.Text, "_", "")); err == nil && wholeForm().MatchString(node.Text) {
 		return whole
 	}
-	if number, err := strconv.ParseFloat(node.Text, 64); err == nil && fractionForm.MatchString(node.Text) {
+	if number, err := strconv.ParseFloat(node.Text, 64); err == nil && fractionForm().MatchString(node.Text) {
 		return number
 	}
 	return node.Text

@@ -6,10 +6,10 @@ package placeholder
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/sql/datafile"
 )
 
@@ -36,8 +36,8 @@ func Parse(text string) (pattern Pattern, ok bool) {
 }
 
 var (
-	plainName  = regexp.MustCompile(`^[\pL_][\pL\pN_]*`)
-	dottedName = regexp.MustCompile(`^[\pL_][\pL\pN_]*(?:[.-][\pL\pN_]+)*`)
+	plainName  = lazy.Regexp(`^[\pL_][\pL\pN_]*`)
+	dottedName = lazy.Regexp(`^[\pL_][\pL\pN_]*(?:[.-][\pL\pN_]+)*`)
 )
 
 // match returns the name in the placeholder with which a text begins, and that placeholder's length, or 0.
@@ -47,9 +47,9 @@ func (p Pattern) match(text string) (name string, length int) {
 		return "", 0
 	}
 	if p.After == "" {
-		name = plainName.FindString(rest)
+		name = plainName().FindString(rest)
 	} else {
-		name = dottedName.FindString(rest)
+		name = dottedName().FindString(rest)
 		// A mark such as the __ of __NAME__ is made of the same characters as a name.
 		if end := strings.Index(rest[:min(len(name)+len(p.After), len(rest))], p.After); end >= 0 {
 			name = name[:end]
@@ -164,10 +164,10 @@ func (r *renderer) isPlaceholderAfterBackslash() bool {
 }
 
 var (
-	shellDefault   = regexp.MustCompile(`^\$\{(\w+):-([^{}$\\"'\x60]*)\}`)
-	shellOperation = regexp.MustCompile(`^\$\{(?:[#!]\w+|\w+[-:#%/^,=?+@\[][^}\n]*)\}`)
-	formatField    = regexp.MustCompile(`^\{[\pL_][\pL\pN_.]*(?:![rsa]|:[^\s{}]|\[)[^{}\n]*\}`)
-	percentField   = regexp.MustCompile(`^%\([\pL_]\w*\)[-+#0]*\d*(?:\.\d+)?[diouxXeEfFgGcrsa]`)
+	shellDefault   = lazy.Regexp(`^\$\{(\w+):-([^{}$\\"'\x60]*)\}`)
+	shellOperation = lazy.Regexp(`^\$\{(?:[#!]\w+|\w+[-:#%/^,=?+@\[][^}\n]*)\}`)
+	formatField    = lazy.Regexp(`^\{[\pL_][\pL\pN_.]*(?:![rsa]|:[^\s{}]|\[)[^{}\n]*\}`)
+	percentField   = lazy.Regexp(`^%\([\pL_]\w*\)[-+#0]*\d*(?:\.\d+)?[diouxXeEfFgGcrsa]`)
 )
 
 // shellForm takes what the tools of dollar have besides ${x}. A bare $x without a value stays, since SQL has its own uses for that.
@@ -177,13 +177,13 @@ func (r *renderer) shellForm() bool {
 	}
 	if name, length := bareDollar.match(r.rest()); length > 0 && r.values.Lookup(name) != nil {
 		r.fill(length, name)
-	} else if match := shellDefault.FindStringSubmatch(r.rest()); match != nil {
+	} else if match := shellDefault().FindStringSubmatch(r.rest()); match != nil {
 		if value := r.values.Lookup(match[1]); value == nil || value.Kind == datafile.Scalar && value.Text == "" {
 			r.replace(len(match[0]), match[2])
 		} else {
 			r.fill(len(match[0]), match[1])
 		}
-	} else if form := shellOperation.FindString(r.rest()); form != "" {
+	} else if form := shellOperation().FindString(r.rest()); form != "" {
 		r.fail(len(form), form+" is not supported; of the shell's expansions there are only ${x} and ${x:-default}")
 	} else {
 		return false
@@ -199,7 +199,7 @@ func (r *renderer) formatForm() bool {
 	}
 	switch r.rest()[0] {
 	case '{':
-		if form := formatField.FindString(r.rest()); form != "" {
+		if form := formatField().FindString(r.rest()); form != "" {
 			r.fail(len(form), form+" is not supported; a placeholder holds only a name, with no format, conversion or index")
 			return true
 		}
@@ -215,7 +215,7 @@ func (r *renderer) percentForm() bool {
 	if r.rest()[0] != '%' || !r.has(percent) {
 		return false
 	}
-	form := percentField.FindString(r.rest())
+	form := percentField().FindString(r.rest())
 	if form != "" {
 		r.fail(len(form), form+" is not supported; of the conversions of % there is only %(x)s")
 	}

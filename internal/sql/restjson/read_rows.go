@@ -6,14 +6,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/cockroachdb/apd/v3"
 
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/sql/geo"
 	"github.com/bqproof/bqproof/internal/sql/value"
 )
@@ -195,9 +194,7 @@ func readInteger(text string) (value.Value, error) {
 }
 
 // looseTimestamp has groups for the date, the hour and minute, the seconds, and either an offset or the name of a zone.
-var looseTimestamp = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(\d+[-/]\d+[-/]\d+)(?:[ T](\d+:\d+)(:[\d.]+)?(?: ?([-+][\d:]+|Z)|( .+))?)?$`)
-})
+var looseTimestamp = lazy.Regexp(`^(\d+[-/]\d+[-/]\d+)(?:[ T](\d+:\d+)(:[\d.]+)?(?: ?([-+][\d:]+|Z)|( .+))?)?$`)
 
 // readTimestamp takes more than CAST does: seconds since 1970, slashes in the date, no seconds, and a space before the offset.
 func readTimestamp(text string, zone *time.Location) (value.Value, error) {

@@ -3,12 +3,11 @@ package convert
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/cockroachdb/apd/v3"
 
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/engine/fn"
 	"github.com/bqproof/bqproof/internal/engine/functions/operators"
 	"github.com/bqproof/bqproof/internal/sql/value"
@@ -88,9 +87,7 @@ func toInt64(v value.Value) (value.Value, error) {
 }
 
 // looseNumber is what PARSE_NUMERIC takes: a sign at either end, and commas before the point.
-var looseNumber = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[\s\v]*([+-]?)[\s\v]*((?:,*\d[\d,]*)?(?:\.\d*)?(?:[eE][+-]?\d+)?)[\s\v]*([+-]?)[\s\v]*$`)
-})
+var looseNumber = lazy.Regexp(`^[\s\v]*([+-]?)[\s\v]*((?:,*\d[\d,]*)?(?:\.\d*)?(?:[eE][+-]?\d+)?)[\s\v]*([+-]?)[\s\v]*$`)
 
 func parseDecimal(t *value.Type) func(fn.Call) (fn.Body, error) {
 	return fn.Always(func(_ *fn.Env, args []value.Value) (value.Value, error) {

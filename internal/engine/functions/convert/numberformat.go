@@ -4,13 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/cockroachdb/apd/v3"
 
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/sql/sqlerr"
 	"github.com/bqproof/bqproof/internal/sql/value"
 )
@@ -31,10 +30,8 @@ type numberModel struct {
 
 var (
 	// modelFlags may stand anywhere in a model.
-	modelFlags   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)FM|[$CLB]`) })
-	modelGrammar = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?i:(S)?(?:(0*X[0X]*)|([09][09,G]*)?(?:([.DV])([09]*))?(EEEE)?)(S|MI|PR)?|(RN))$`)
-	})
+	modelFlags   = lazy.Regexp(`(?i)FM|[$CLB]`)
+	modelGrammar = lazy.Regexp(`^(?i:(S)?(?:(0*X[0X]*)|([09][09,G]*)?(?:([.DV])([09]*))?(EEEE)?)(S|MI|PR)?|(RN))$`)
 )
 
 func parseNumberModel(format string) (m numberModel, err error) {

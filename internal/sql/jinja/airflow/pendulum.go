@@ -1,12 +1,12 @@
 package airflow
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/sql/jinja/python"
 )
 
@@ -88,7 +88,7 @@ func (m moment) inZone(c *python.Call) python.Value {
 
 var (
 	// formatToken is text in brackets, or a run of one letter that pendulum acts on, with the o of an ordinal.
-	formatToken = regexp.MustCompile(`\[[^\[]*\]|\\.|(?:Y+|M+|D+|d+|H+|h+|m+|s+|S+|Z+|Q+|w+|W+)o?|[AaEeGgkLXxz]+`)
+	formatToken = lazy.Regexp(`\[[^\[]*\]|\\.|(?:Y+|M+|D+|d+|H+|h+|m+|s+|S+|Z+|Q+|w+|W+)o?|[AaEeGgkLXxz]+`)
 	// tokenDirectives are the tokens for which strftime has a word.
 	tokenDirectives = map[string]string{
 		"YYYY": "%Y", "YY": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%-m", "DDDD": "%j", "DDD": "%-j", "DD": "%d", "D": "%-d",
@@ -99,7 +99,7 @@ var (
 )
 
 func (m moment) format(layout string) string {
-	return python.Substitute(formatToken, layout, func(groups []string) string {
+	return python.Substitute(formatToken(), layout, func(groups []string) string {
 		switch token := groups[0]; {
 		case token[0] == '[':
 			return token[1 : len(token)-1]

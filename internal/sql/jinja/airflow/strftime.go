@@ -8,11 +8,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bqproof/bqproof/internal/base/lazy"
 	"github.com/bqproof/bqproof/internal/sql/jinja/python"
 )
 
 var (
-	directive = regexp.MustCompile(`(?s)%(-?)(.?)`)
+	directive = lazy.Regexp(`(?s)%(-?)(.?)`)
 	// layouts are the directives that Go has too.
 	layouts = map[string]string{
 		"Y": "2006", "y": "06", "m": "01", "d": "02", "e": "_2", "j": "002", "H": "15", "I": "03", "M": "04", "S": "05",
@@ -22,7 +23,7 @@ var (
 
 // strftime is that of Python on Linux, in the C locale.
 func (m moment) strftime(format string) string {
-	return python.Substitute(directive, format, func(groups []string) string {
+	return python.Substitute(directive(), format, func(groups []string) string {
 		text := m.directive(groups[2])
 		if groups[1] == "" {
 			return text
@@ -80,13 +81,13 @@ var (
 		"%d": {dayField, `3[01]|[12]\d|[0 ]?[1-9]`}, "%H": {hourField, `2[0-3]|[01]?\d`},
 		"%M": {minuteField, sixty}, "%S": {secondField, `6[01]|` + sixty}, "%f": {microsecondField, `\d{1,6}`},
 	}
-	formatPiece = regexp.MustCompile(`(?s)%.?|\s+|[^%\s]+`)
+	formatPiece = lazy.Regexp(`(?s)%.?|\s+|[^%\s]+`)
 )
 
 // strptime reads the directives that are numbers.
 func strptime(text, format string) moment {
 	var used []string
-	pattern := formatPiece.ReplaceAllStringFunc(format, func(piece string) string {
+	pattern := formatPiece().ReplaceAllStringFunc(format, func(piece string) string {
 		switch {
 		case strings.TrimSpace(piece) == "":
 			return `\s+`

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/bqproof/bqproof/internal/base/lazy"
 )
 
 // A spec says how to format one value, for both % and str.format.
@@ -108,7 +110,7 @@ func Substitute(pattern *regexp.Regexp, text string, replace func(groups []strin
 	})
 }
 
-var conversion = regexp.MustCompile(`(?s)%(\([^()]*\))?([-+ 0]*)(\d*)(\.\d*)?(.?)`)
+var conversion = lazy.Regexp(`(?s)%(\([^()]*\))?([-+ 0]*)(\d*)(\.\d*)?(.?)`)
 
 // Interpolate is format % values.
 func Interpolate(format string, values Value) string {
@@ -116,7 +118,7 @@ func Interpolate(format string, values Value) string {
 	if !isTuple {
 		left = Tuple{values}
 	}
-	result := Substitute(conversion, format, func(groups []string) string {
+	result := Substitute(conversion(), format, func(groups []string) string {
 		if groups[0] == "%%" {
 			return "%"
 		}
@@ -172,8 +174,8 @@ func convert(value Value, flags string, s spec, kind string) string {
 }
 
 var (
-	formatField = regexp.MustCompile(`\{\{|\}\}|\{(\w*)((?:\[\w+\])*)(![rs])?(?::([^{}]*))?\}|[{}]`)
-	formatSpec  = regexp.MustCompile(`^(?:(.)?([<>=^]))?([-+ ])?(0)?(\d*)([,_])?(\.\d+)?([a-zA-Z%])?$`)
+	formatField = lazy.Regexp(`\{\{|\}\}|\{(\w*)((?:\[\w+\])*)(![rs])?(?::([^{}]*))?\}|[{}]`)
+	formatSpec  = lazy.Regexp(`^(?:(.)?([<>=^]))?([-+ ])?(0)?(\d*)([,_])?(\.\d+)?([a-zA-Z%])?$`)
 )
 
 // formatFields is str.format.
@@ -185,7 +187,7 @@ func formatFields(format string, positional Tuple, named *Dict) string {
 		}
 		return name
 	}
-	return Substitute(formatField, format, func(groups []string) string {
+	return Substitute(formatField(), format, func(groups []string) string {
 		switch groups[0] {
 		case "{{", "}}":
 			return groups[0][1:]
@@ -233,7 +235,7 @@ func formatValue(v Value, text string) string {
 	if text == "" {
 		return Str(v)
 	}
-	groups := formatSpec.FindStringSubmatch(text)
+	groups := formatSpec().FindStringSubmatch(text)
 	if groups == nil {
 		panic(Unsupported("the format %s", quote(text)))
 	}
