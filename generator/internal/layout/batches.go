@@ -50,6 +50,14 @@ func (c casesData) BilledSince(variable string) *casesData {
 	return &c
 }
 
+// DividesBatches reports whether any batch has several parts.
+func (c casesData) DividesBatches() bool { return len(c.Batches) < len(c.Parts) }
+
+// DividesParts reports whether any part stands for several ids.
+func (c casesData) DividesParts() bool {
+	return c.Batches[len(c.Batches)-1].High-c.Starts[0] >= len(c.Parts)
+}
+
 // batch is the parts First to Last, which share one statement, and the ids Low to High that they hold.
 type batch struct {
 	First, Last, Low, High int

@@ -149,41 +149,6 @@ WHILE bqproof_turn < ARRAY_LENGTH(bqproof_batches) DO
 SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
   (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail),
   (bqproof_id, bqproof_outcome.status, '', ''))]);
-  ELSEIF ARRAY_LENGTH(bqproof_batches) < 2006 THEN
-    SET (bqproof_low, bqproof_high) = IF(bqproof_batch.trial < 0, (bqproof_batch.low, bqproof_batch.high),
-      (bqproof_starts[OFFSET(bqproof_batch.first)], bqproof_starts[OFFSET(bqproof_batch.first + 1)] - 1));
-    SET bqproof_cut = LEAST(bqproof_high - bqproof_low + 1, 32);
-    IF bqproof_batch.trial > 0 AND bqproof_found IS NULL THEN
-      SET bqproof_id = bqproof_batch.low;
-      SET (bqproof_used, bqproof_at) = (bqproof_used + IF(bqproof_outcome.message = '', 0, BYTE_LENGTH(TO_JSON_STRING(bqproof_outcome.message) || bqproof_outcome.detail) + 11), '');
-SET bqproof_verdicts = ARRAY_CONCAT(bqproof_verdicts, [IF(bqproof_used <= 400000,
-  (bqproof_id, bqproof_outcome.status, bqproof_outcome.message, bqproof_outcome.detail),
-  (bqproof_id, bqproof_outcome.status, '', ''))]);
-    END IF;
-    IF bqproof_batch.trial = -2 THEN
-      SET bqproof_batches = ARRAY_CONCAT(bqproof_batches, [(bqproof_batch.first, bqproof_batch.last, bqproof_high, bqproof_low, FALSE, 0, bqproof_batch.slow)]);
-    ELSEIF bqproof_batch.trial = -1 OR bqproof_batch.trial > 0 AND bqproof_found IS NOT NULL THEN
-      IF bqproof_batch.slow AND ARRAY_LENGTH(bqproof_batches) + bqproof_high - bqproof_low < 2006 THEN
-        SET bqproof_batches = ARRAY_CONCAT(bqproof_batches, ARRAY(
-          SELECT (bqproof_batch.first, bqproof_batch.last, id, id, FALSE, -1, bqproof_batch.slow)
-          FROM UNNEST(GENERATE_ARRAY(bqproof_low, bqproof_high)) AS id ORDER BY id));
-      ELSE
-        SET bqproof_cut = DIV(bqproof_low + bqproof_high, 2) + 1;
-        SET bqproof_batches = ARRAY_CONCAT(bqproof_batches, [
-          (bqproof_batch.first, bqproof_batch.last, bqproof_low, bqproof_cut - 1, FALSE, -1, bqproof_batch.slow),
-          (bqproof_batch.first, bqproof_batch.last, bqproof_cut, bqproof_high, FALSE, -1, bqproof_batch.slow)]);
-      END IF;
-    ELSEIF bqproof_found IS NOT NULL OR bqproof_batch.trial BETWEEN 1 AND bqproof_cut - 1 THEN
-      SET bqproof_id = bqproof_low + DIV(bqproof_batch.trial * (bqproof_high - bqproof_low), bqproof_cut - 1);
-      SET bqproof_batches = ARRAY_CONCAT(bqproof_batches, [
-        (bqproof_batch.first, bqproof_batch.last, bqproof_id, bqproof_id, FALSE, bqproof_batch.trial + 1, bqproof_batch.slow)]);
-    ELSEIF bqproof_batch.trial <= bqproof_high - bqproof_low THEN
-      SET bqproof_found = bqproof_keep(ARRAY(
-        SELECT (id, ('error', CONCAT(IF(bqproof_batch.trial = 0, '',
-          'not run alone, since all 32 examples that were raise an error, such as: '), bqproof_outcome.message), ''))
-        FROM UNNEST(GENERATE_ARRAY(bqproof_low, bqproof_high)) AS id), bqproof_used);
-      SET (bqproof_verdicts, bqproof_used) = (ARRAY_CONCAT(bqproof_verdicts, bqproof_found.verdicts), bqproof_found.used);
-    END IF;
   END IF;
 END WHILE;
 
