@@ -14,15 +14,11 @@ func literal(v value.Value, t *value.Type) *ir.Literal {
 
 func (c *converter) literal(node *gs.ResolvedLiteral) ir.Expr {
 	t := c.typeOf(must(node.Type()))
-	if t.Kind >= value.Array && t.Elem != value.StringType && c.skimps() {
-		return literal(value.Value{}, t)
-	}
 	v := c.valueOf(must(node.Value()), t)
-	if t.Contains(value.Numeric, value.BigNumeric) && holds(v, isLostDecimal) && !c.skimps() {
-		span := c.span(node)
-		checkExponents(span.In(c.text), t, span.Start)
+	if t.Contains(value.Numeric, value.BigNumeric) && holds(v, isLostDecimal) {
+		c.check(node, checkExponents(c.span(node).In(c.text), t))
 	}
-	if t.Contains(value.Float64) && holds(v, isZero) && !c.skimps() {
+	if t.Contains(value.Float64) && holds(v, isZero) {
 		v = signZeros(v, c.span(node).In(c.text))
 	}
 	c.sawEpoch = c.sawEpoch || c.date && holds(v, isEpoch)

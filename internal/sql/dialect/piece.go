@@ -62,7 +62,8 @@ func bracketed(list []token) []token {
 		case "(":
 			depth++
 		case ")":
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return list[1:i]
 			}
 		}

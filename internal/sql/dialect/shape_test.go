@@ -32,8 +32,8 @@ func TestADescriptionServesTheNextAnalysis(t *testing.T) {
 	for sql, serves := range map[string]bool{
 		"SELECT n + 1 FROM d.t":                              true,
 		"SELECT d.count() FROM d.t":                          false,
-		"SELECT n, [1, 2] FROM d.t":                          false,
-		"SELECT n, -0.0 FROM d.t":                            false,
+		"SELECT n, [1, 2] FROM d.t":                          true,
+		"SELECT n, -0.0 FROM d.t":                            true,
 		"SELECT CAST(DATE '2024-02-03' AS DATETIME)":         false,
 		"SELECT n FROM d.t TABLESAMPLE SYSTEM (100 PERCENT)": false,
 	} {

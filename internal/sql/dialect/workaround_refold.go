@@ -52,21 +52,22 @@ func isLostDecimal(v value.Value) bool {
 }
 
 // checkExponents refuses a second fault: the binding misreads a decimal, such as 15e-10, whose exponent is below the type's scale.
-func checkExponents(source string, t *value.Type, offset int) {
+func checkExponents(source string, t *value.Type) error {
 	decimal := value.BigNumericType
 	if t.Contains(value.Numeric) {
 		decimal = value.NumericType
 	}
 	if !strings.Contains(source, "e-") && !strings.Contains(source, "E-") {
-		return
+		return nil
 	}
 	for _, number := range numberPattern().FindAllString(source, -1) {
 		_, digits, _ := strings.Cut(number, "-")
 		places, _ := strconv.Atoi(digits) // 0 if there are none.
 		if v, err := value.Parse(number, decimal, nil); err == nil && places > int(decimal.Kind.Scale()) && !v.Decimal().IsZero() {
-			fail(offset, tinyExponentError(decimal, number))
+			return tinyExponentError(decimal, number)
 		}
 	}
+	return nil
 }
 
 // blameExponent marks as ours the error that the same fault gives in a typed literal.
