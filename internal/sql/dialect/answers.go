@@ -38,7 +38,7 @@ func (l *Lookups) hold(source Catalog, alike bool) bool {
 	return l.tables.hold(source, Catalog.Table, alike) && l.routines.hold(source, Catalog.Routine, alike)
 }
 
-// renamedIn is HoldIn, but also accepts tables that differ only in their names. It returns those, by the ones that they replace.
+// renamedIn is HoldAlikeIn, but also accepts tables that differ only in their names. It returns those, by the ones that they replace.
 func (l *Lookups) renamedIn(source Catalog) (tables map[any]any, ok bool) {
 	tables = map[any]any{}
 	for name, then := range l.tables {
@@ -49,7 +49,7 @@ func (l *Lookups) renamedIn(source Catalog) (tables map[any]any, ok bool) {
 		tables[then] = now
 	}
 	maps.DeleteFunc(tables, func(then, now any) bool { return then == now })
-	return tables, l.routines.hold(source, Catalog.Routine, false)
+	return tables, l.routines.hold(source, Catalog.Routine, true)
 }
 
 func alikeButForName(a, b *catalog.Table) bool {

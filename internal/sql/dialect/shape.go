@@ -128,6 +128,7 @@ func (a *analysis) offer(tree any) {
 		return
 	}
 	t := a.keep(a.templateKey(a.text, false), tree)
+	a.offered = true
 	if len(a.description.Variables)+len(a.description.TableCalls) == 0 {
 		t.description = new(a.description)
 	}

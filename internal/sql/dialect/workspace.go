@@ -29,16 +29,19 @@ type workspace struct {
 	standInTables map[standInKey]*standInTable
 	pinned        []any // handles that the analyzer has borrowed
 	weight        int   // roughly, its objects
+	offered       bool  // the tree of the latest request
 }
 
 const maxWorkspaceWeight = 10_000
 
 var latestWorkspace *workspace
 
-func currentWorkspace() *workspace {
-	if latestWorkspace == nil || latestWorkspace.weight > maxWorkspaceWeight {
+// currentWorkspace returns the one for a request. A full one is kept for a request that may take up what has just been offered.
+func currentWorkspace(describing bool) *workspace {
+	if w := latestWorkspace; w == nil || w.weight > maxWorkspaceWeight && (describing || !w.offered) {
 		latestWorkspace = newWorkspace()
 	}
+	latestWorkspace.offered = false
 	return latestWorkspace
 }
 
