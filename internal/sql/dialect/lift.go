@@ -19,7 +19,7 @@ import (
 // liftRows blanks the elements of each such array in the text, and keeps their tokens by the offset of ARRAY.
 func (a *analysis) liftRows() string {
 	a.lifted = map[int][]token{}
-	if !a.rows || a.keepsText {
+	if !a.rows || a.keepsText || a.holes != nil { // A shape has no rows left, unless they could not be read.
 		return a.text
 	}
 	text := []byte(a.text)
@@ -193,7 +193,7 @@ func (r *rowReader) literal(t *value.Type) value.Value {
 		return value.Value{}
 	case r.accept("CAST"):
 		r.require(r.accept("("))
-		v := r.literal(t)
+		v := r.operand(t)
 		r.require(r.accept("AS"))
 		r.spelling(t, 0)
 		r.require(r.accept(")"))
@@ -230,6 +230,22 @@ func (r *rowReader) literal(t *value.Type) value.Value {
 	return v
 }
 
+// operand reads what is cast to a type. A FLOAT64 may come from a string, which is the only way to spell some.
+func (r *rowReader) operand(t *value.Type) value.Value {
+	if t.Kind != value.Float64 || len(r.rest) == 0 || !strings.ContainsAny(r.rest[0].text[:1], `'"`) {
+		return r.literal(t)
+	}
+	text := r.text()
+	r.require(strings.Trim(text, "0123456789.e+-") == "" || slices.Contains([]string{"inf", "-inf", "nan"}, strings.ToLower(text)))
+	return r.float(text)
+}
+
+func (r *rowReader) float(text string) value.Value {
+	number, err := strconv.ParseFloat(text, 64)
+	r.require(err == nil && (number != 0 || text[0] != '-')) // the analyzer drops the sign of a zero
+	return value.NewFloat64(number)
+}
+
 func (r *rowReader) fields(t *value.Type) value.Value {
 	if !r.accept("STRUCT") {
 		r.require(len(t.Fields) > 1)
@@ -263,9 +279,7 @@ func (r *rowReader) number(t *value.Type) value.Value {
 		}
 		return value.NewFloat64(float64(whole))
 	default:
-		number, err := strconv.ParseFloat(text, 64)
-		r.require(err == nil && (number != 0 || text[0] != '-')) // the analyzer drops the sign of a zero
-		return value.NewFloat64(number)
+		return r.float(text)
 	}
 }
 
