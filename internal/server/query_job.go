@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -103,11 +102,10 @@ func (q *queryJob) takeDestination(job submission, r *bq.JobConfigurationQuery) 
 
 // subjectOf returns a dataset that a query uses. It looks into the SQL only if the project has a dataset that could make it matter.
 func (s *Server) subjectOf(q *queryJob) catalog.Name {
-	isAbroad := func(dataset catalog.StoredDataset) bool { return dataset.Location != catalog.DefaultLocation }
 	switch request := q.request; {
 	case q.to != nil:
 		return q.to.Name
-	case request.Location != "" || request.Connection != nil || !slices.ContainsFunc(s.engine.Store().Datasets(request.Project), isAbroad):
+	case request.Location != "" || request.Connection != nil || !s.engine.Store().HasDatasetAbroad(request.Project):
 	default:
 		if estimate, err := s.estimate(context.Background(), q); err == nil && len(referencedTables(estimate)) > 0 {
 			return referencedTables(estimate)[0]

@@ -93,6 +93,18 @@ func (s *Store) Datasets(project string) []catalog.StoredDataset {
 	return list
 }
 
+// HasDatasetAbroad reports whether a project has one outside the default location.
+func (s *Store) HasDatasetAbroad(project string) bool {
+	s.mutex.RLock()
+	defer s.mutex.RUnlock()
+	for name, d := range s.datasets {
+		if name.Project == project && d.Location != catalog.DefaultLocation {
+			return true
+		}
+	}
+	return false
+}
+
 // Projects lists the projects that have a dataset, in order.
 func (s *Store) Projects() []string {
 	s.mutex.RLock()

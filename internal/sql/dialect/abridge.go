@@ -9,8 +9,8 @@ import (
 	"github.com/bqproof/bqproof/internal/sql/syntax"
 )
 
-// Generated scripts repeat long statements, queries and types, and hold long strings. The parser is shown each of those only once,
-// and no long string: a stopgap takes the place of the others, whose trees are copied.
+// Generated scripts repeat long statements, queries and types, and so do the mutants of one text. The parser is shown each only once,
+// and no long string at all: a stopgap takes its place, and its tree is copied.
 // This is only ever a shortcut: on any doubt, and on any error, the text is parsed as it stands.
 
 // passage is a part of a text that may be left out.
@@ -33,7 +33,7 @@ var stopgaps = [...]string{statementPassage: "BREAK", queryPassage: "SELECT 0", 
 const (
 	leastPassage = 80
 	// leastAbridged is the length of the shortest text that is searched for passages.
-	leastAbridged = 1000
+	leastAbridged = 200
 	// mostLearnt bounds the bytes of the texts whose trees are kept for their passages.
 	mostLearnt = 500_000
 )
@@ -123,7 +123,7 @@ func passageAt(all []token, i int) ([]token, passageKind) {
 		if end := 1 + typeLength(rest[1:]); end > 1 && end < len(rest) && rest[end].text == "[" {
 			return rest[:end], typePassage
 		}
-	case (before.text == ";" || before.is("THEN") || before.is("ELSE") || before.is("BEGIN")) && opensSimpleStatement(rest):
+	case opensSimpleStatement(before, rest):
 		if end := slices.IndexFunc(rest, func(t token) bool { return t.text == ";" }); end > 0 {
 			return rest[:end], statementPassage
 		}
@@ -132,12 +132,18 @@ func passageAt(all []token, i int) ([]token, passageKind) {
 }
 
 // opensSimpleStatement reports whether the tokens may open a statement that holds no other.
-func opensSimpleStatement(rest []token) bool {
-	if rest[0].is("CREATE") {
-		const mostWords = 5 // CREATE OR REPLACE TEMP FUNCTION
-		return slices.ContainsFunc(rest[:min(len(rest), mostWords)], func(t token) bool { return t.is("FUNCTION") })
+func opensSimpleStatement(before token, rest []token) bool {
+	first := rest[0]
+	switch {
+	case before.is("THEN") || before.is("ELSE"): // which also stand in MERGE and in CASE
+		return first.is("SET")
+	case before.text != ";" && !before.is("BEGIN"):
+		return false
+	case first.is("CREATE"):
+		const kindWithin = 4 // CREATE OR REPLACE PROCEDURE
+		return !slices.ContainsFunc(rest[:min(len(rest), kindWithin)], func(t token) bool { return t.is("PROCEDURE") })
 	}
-	return rest[0].is("SET") || rest[0].is("SELECT") || rest[0].is("DECLARE") || rest[0].is("EXECUTE")
+	return slices.ContainsFunc([]string{"SET", "DECLARE", "EXECUTE", "SELECT", "WITH", "INSERT", "UPDATE", "DELETE", "MERGE"}, first.is)
 }
 
 // isPlainString reports whether a quoted token is certain to be a valid literal that is neither raw nor of bytes.
