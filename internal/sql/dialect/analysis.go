@@ -150,7 +150,7 @@ func (a *analysis) folds() bool {
 func (a *analysis) options() *gs.AnalyzerOptions {
 	positional := a.positional && (len(a.scope.Positional) > 0 || a.scope.InferParameters)
 	if !a.parameters && !positional && a.systemVariables == nil && a.target == nil && a.folds() && !a.ownPivot {
-		return plainOptions()
+		return plainOptions.serve(a.prefix + a.text)
 	}
 	options := newOptions(language())
 	check(options.SetFoldLiteralCast(a.folds()))
@@ -229,7 +229,7 @@ func resolveText[T any](a *analysis, text string, entry entryPoint, convert func
 	factory := must(gs.NewTypeFactory())
 	defer workaround.FreeTypeFactory(factory)
 	options := a.options()
-	if options != plainOptions() {
+	if options != plainOptions.handle {
 		defer workaround.FreeAnalyzerOptions(options)
 	}
 	names := a.catalog()

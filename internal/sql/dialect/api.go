@@ -74,6 +74,7 @@ func DescribeExpression(sql string, scope Scope, target *value.Type) (*Descripti
 
 func analyze[T any](a *analysis, work func(*analysis) T) (T, error) {
 	return exclusively(func() T {
+		defer plainOptions.trim()
 		a.request = &request{workspace: currentWorkspace(a.describing), checked: map[*instance]bool{}}
 		return work(a)
 	})

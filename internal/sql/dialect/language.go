@@ -2,10 +2,10 @@ package dialect
 
 import (
 	"strings"
-	"sync"
 
 	gs "github.com/goccy/go-googlesql"
 
+	"github.com/bqproof/bqproof/internal/sql/dialect/workaround"
 	"github.com/bqproof/bqproof/internal/sql/value"
 )
 
@@ -185,8 +185,33 @@ func newOptions(language *gs.LanguageOptions) *gs.AnalyzerOptions {
 	return options
 }
 
-// plainOptions serve all SQL that is in UTC and has no parameters or system variables.
-var plainOptions = sync.OnceValue(func() *gs.AnalyzerOptions { return newOptions(language()) })
+// sharedOptions serve all SQL that is in UTC and has no parameters or system variables.
+// They have arenas, or the analyzer would copy them each time to add some. Those only grow, so the options are renewed.
+type sharedOptions struct {
+	handle *gs.AnalyzerOptions
+	bytes  int // of the SQL that they have served
+}
+
+const mostSharedBytes = 50_000
+
+var plainOptions sharedOptions
+
+func (s *sharedOptions) serve(sql string) *gs.AnalyzerOptions {
+	if s.handle == nil {
+		s.handle = newOptions(language())
+		check(s.handle.CreateDefaultArenasIfNotSet())
+	}
+	s.bytes += len(sql)
+	return s.handle
+}
+
+// trim drops the options if their arenas have grown large. No analysis may be under way.
+func (s *sharedOptions) trim() {
+	if s.bytes > mostSharedBytes {
+		workaround.FreeAnalyzerOptions(s.handle)
+		*s = sharedOptions{}
+	}
+}
 
 // SystemVariable returns the type of an @@ variable, by its lower-case dotted name, or nil if there is none.
 func SystemVariable(name string) *value.Type {
