@@ -26,9 +26,8 @@ type Table struct {
 // Rows is rows as SQL.
 type Rows struct {
 	Array string // a typed array of structs
-	// Padding is empty if Array has every column. Otherwise it is an array of one row, with the columns that no row sets.
-	Padding string
-	columns string
+	// Padded is empty if Array has every column. Otherwise it is a SELECT list that adds those which no row sets.
+	Padded string
 	// ends are the offsets in Array at which its opening and each row end.
 	ends []int
 }
@@ -49,10 +48,10 @@ func (r Rows) Arrays(mostBytes int) (arrays []string) {
 
 // Query returns a query that gives the rows as a table does, in no promised order.
 func (r Rows) Query() string {
-	if r.Padding == "" {
+	if r.Padded == "" {
 		return "SELECT * FROM " + probe.UnnestRows(r.Array)
 	}
-	return "SELECT " + r.columns + "\nFROM " + probe.UnnestRows(r.Array) + ",\nUNNEST(" + r.Padding + ")"
+	return "SELECT " + r.Padded + "\nFROM " + probe.UnnestRows(r.Array)
 }
 
 // Columns that no row sets are written once, if there are more rows and omitted cells than these.
@@ -85,39 +84,48 @@ func (w *Writer) Rows(rows []*suite.Node, table Table) Rows {
 		}
 	}
 
-	array := func(columns []int, rowCount int) (array Rows) {
-		listed := make([]value.Field, len(columns))
-		for i, column := range columns {
-			listed[i] = fields[column]
-		}
-		var sql strings.Builder
-		sql.WriteString(value.ArrayOf(value.StructOf(listed...)).String() + "[")
-		array.ends = []int{sql.Len()}
-		cells := make([]string, len(columns))
-		for row := range rowCount {
-			if row > 0 {
-				sql.WriteByte(',')
-			}
-			for i, column := range columns {
-				cells[i] = grid.Cell(row, column)
-			}
-			sql.WriteString("\n  " + Tuple(cells))
-			array.ends = append(array.ends, sql.Len())
-		}
-		array.Array = sql.String() + "]"
-		return array
-	}
 	set, unset := splitColumns(grid, len(rows), table)
-	spelled := array(set, len(rows))
+	spelled := arrayOf(grid, len(rows), fields, set)
 	if len(unset) == 0 {
 		return spelled
 	}
-	all := make([]string, len(fields))
+	items := make([]string, len(fields))
 	for i, field := range fields {
-		all[i] = value.QuoteName(field.Name)
+		items[i] = value.QuoteName(field.Name)
 	}
-	spelled.Padding, spelled.columns = array(unset, 1).Array, strings.Join(all, ", ")
+	for _, column := range unset {
+		omitted, t := grid.Cell(0, column), fields[column].Type
+		if omitted != (speller{}).Array(nil, t) { // which has its type already
+			omitted = "CAST(" + omitted + " AS " + t.String() + ")"
+		}
+		items[column] = omitted + " AS " + items[column]
+	}
+	spelled.Padded = strings.Join(items, ", ")
 	return spelled
+}
+
+// arrayOf spells some columns of a grid's rows.
+func arrayOf(grid *cell.Grid[string], rowCount int, fields []value.Field, columns []int) (array Rows) {
+	listed := make([]value.Field, len(columns))
+	for i, column := range columns {
+		listed[i] = fields[column]
+	}
+	var sql strings.Builder
+	sql.WriteString(value.ArrayOf(value.StructOf(listed...)).String() + "[")
+	array.ends = []int{sql.Len()}
+	cells := make([]string, len(columns))
+	for row := range rowCount {
+		if row > 0 {
+			sql.WriteByte(',')
+		}
+		for i, column := range columns {
+			cells[i] = grid.Cell(row, column)
+		}
+		sql.WriteString("\n  " + Tuple(cells))
+		array.ends = append(array.ends, sql.Len())
+	}
+	array.Array = sql.String() + "]"
+	return array
 }
 
 // splitColumns returns the indexes of the columns that go into every row, and of those that are written once.

@@ -197,7 +197,7 @@ func listedRows(w *seal.Sealer, row *value.Type, want expectation) (_ compare.Ro
 		return compare.Rows{Query: loaded.Query}, true
 	}
 	rows := w.Values.Rows(want.data.Rows.Items, table)
-	if rows.Padding != "" {
+	if rows.Padded != "" {
 		return compare.Rows{Query: rows.Query()}, false
 	}
 	return compare.Rows{Array: rows.Array}, false
