@@ -104,7 +104,8 @@ func fillHoles(random *rand.Rand, text string, depth int) string {
 }
 
 func TestPiecesMatchThePlainAnalysis(t *testing.T) {
-	names := catalogOf(t, "CREATE TABLE d.t (n INT64)", "CREATE TABLE t (n INT64)", "CREATE FUNCTION d.count() AS ((SELECT MAX(n) FROM d.t))",
+	names := catalogOf(t, "CREATE TABLE d.t (n INT64)", "CREATE TABLE t (n INT64)",
+		"CREATE FUNCTION d.count() AS ((SELECT MAX(n) FROM d.t))",
 		"CREATE TABLE d.parted (day DATE) PARTITION BY day OPTIONS (require_partition_filter = TRUE)")
 	scope := Scope{Catalog: names, Variables: []value.Field{{Name: "v", Type: value.Int64Type}}}
 	random, composed := rand.New(rand.NewPCG(3, 4)), 0
@@ -127,7 +128,8 @@ func TestOneAnalysisServesAQueryWithAnyFixtures(t *testing.T) {
 		"SELECT a, b FROM UNNEST(ARRAY<STRUCT<a INT64, b INT64>>[(1, 2)])",
 		"SELECT a, b FROM UNNEST(ARRAY<INT64>[1]) AS a, UNNEST(ARRAY<INT64>[NULL]) AS b",
 	} {
-		holdToPlain(t, fmt.Sprintf("SELECT ARRAY(WITH t AS (%s) SELECT r.%s FROM (%s) AS r)", rows, []string{"a", "total"}[i], query), Scope{})
+		compared := []string{"a", "total"}[i]
+		holdToPlain(t, fmt.Sprintf("SELECT ARRAY(WITH t AS (%s) SELECT r.%s FROM (%s) AS r)", rows, compared, query), Scope{})
 	}
 	templates := slices.Collect(maps.Values(latestWorkspace.templates))
 	if own := slices.DeleteFunc(templates, func(t *template) bool { return !strings.Contains(t.text, query) }); len(own) != 1 {

@@ -33,7 +33,8 @@ func TestLiftedRowsMatchTheAnalyzer(t *testing.T) {
 		"NUMERIC '1.0000000005'", "NUMERIC 'x'", "DATE '2024-2-29'", "DATE '2023-02-29'", "TIMESTAMP '2024-01-01 01:02:03+04'",
 		"CAST(NULL AS INT64)", "CAST('a' AS STRING)", "CAST(1 AS FLOAT64)",
 		"CAST('-1.5e+3' AS FLOAT64)", "CAST('-INF' AS FLOAT64)", "CAST('nan' AS FLOAT64)", "CAST('-0' AS FLOAT64)", "CAST('' AS FLOAT64)",
-		"CAST('1e999' AS FLOAT64)", "CAST('1e-999' AS FLOAT64)", "CAST('0x1p2' AS FLOAT64)", "CAST('1_0' AS FLOAT64)", "CAST('+.5' AS FLOAT64)",
+		"CAST('1e999' AS FLOAT64)", "CAST('1e-999' AS FLOAT64)", "CAST('0x1p2' AS FLOAT64)", "CAST('1_0' AS FLOAT64)",
+		"CAST('+.5' AS FLOAT64)",
 		"ARRAY<INT64>[1, NULL]", "ARRAY<INT64>[1,]", "[]", "STRUCT(1)", "(1)", "STRUCT<x INT64>(2)",
 	}
 	compare := func(array string) {

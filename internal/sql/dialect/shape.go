@@ -184,7 +184,8 @@ func (a *analysis) fromShape(s shape) (*template, ir.Edit) {
 
 func (a *analysis) analyzeShape(key templateKey, s shape) *template {
 	bare := &analysis{
-		request: a.request, text: s.text, scope: a.scope, target: a.target, isExpression: a.isExpression, role: a.role, standIns: a.standIns,
+		request: a.request, text: s.text, scope: a.scope, target: a.target, isExpression: a.isExpression,
+		role: a.role, standIns: a.standIns,
 	}
 	bare.holes = make(map[int]*ir.Literal, len(s.rows))
 	for offset := range s.rows {
