@@ -105,9 +105,12 @@ Exit status:
   bqproof new sql/revenue.sql
   bqproof run cases
   bqproof gen cases | bq query`,
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.Flags().Bool("version", false, "print the version")
+	root.SetVersionTemplate("{{.Version}}\n")
 	root.SetFlagErrorFunc(explainFlagError)
 	root.AddCommand(
 		initCommand(), newCommand(), runCommand(), vetCommand(), mutateCommand(), diffCommand(), genCommand(), importCommand(),

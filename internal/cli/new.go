@@ -16,6 +16,7 @@ import (
 	"github.com/bqproof/bqproof/generator/suite"
 	"github.com/bqproof/bqproof/internal/author/scaffold"
 	"github.com/bqproof/bqproof/internal/base/folders"
+	"github.com/bqproof/bqproof/internal/base/memo"
 )
 
 type newFlags struct {
@@ -102,11 +103,13 @@ func (f *newFlags) plan(args []string) (drafts []*drafting, err error) {
 }
 
 func (f *newFlags) draftAll(ctx context.Context, drafts []*drafting) {
-	checks := scaffold.ProjectChecks(filepath.Dir(drafts[0].path), f.load)
-	options := scaffold.Options{Load: f.load, Checks: checks, Effort: int64(f.effort)}
+	var checksOf memo.Map[string, []*suite.Check]
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, d := range drafts {
+		folder := filepath.Dir(d.path)
+		checks := checksOf.Get(suite.FindProject(folder), func() []*suite.Check { return scaffold.ProjectChecks(folder, f.load) })
+		options := scaffold.Options{Load: f.load, Checks: checks, Effort: int64(f.effort)}
 		group.Go(func() error {
 			defer close(d.done)
 			defer asNoVerdict(&d.err)
