@@ -95,7 +95,7 @@ func TestTheManualsLinksResolve(t *testing.T) {
 func TestTheManualHasEveryCommandAndFlagAndNoOther(t *testing.T) {
 	root := rootCommand()
 	root.InitDefaultCompletionCmd()
-	flagsOf := map[string][]string{"": {"help"}} // by command; "" has them all
+	flagsOf := map[string][]string{"": {"help", "version"}} // by command; "" has them all
 	for _, command := range slices.DeleteFunc(root.Commands(), func(c *cobra.Command) bool { return c.Hidden }) {
 		flagsOf[command.Name()] = []string{"help"}
 		command.Flags().VisitAll(func(flag *pflag.Flag) {
