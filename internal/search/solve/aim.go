@@ -96,6 +96,12 @@ func (m *Model) addAims(t *term) {
 	case call, place, element, neighbour:
 		m.addValueAims(t, add)
 	}
+	switch t.op.(type) {
+	case comparison, call:
+		if t.typ.Kind == value.Bool {
+			addUntidyAims(t, add)
+		}
+	}
 }
 
 // mostShown is the largest LIMIT that is worth filling.

@@ -68,8 +68,12 @@ func Step(v value.Value, steps int) value.Value {
 	return null
 }
 
-// Nudge returns a value that is a few of the finer steps away from another, or NULL.
+// Nudge returns a value that is a few of the finer steps away from another, a text in another spelling, or NULL.
 func Nudge(v value.Value, rng *rand.Rand) value.Value {
+	if v.Kind() == value.String {
+		others := respellings(v.Str(), " ")
+		return others[rng.IntN(len(others))]
+	}
 	units := unitsOf(v.Kind())
 	if units == nil {
 		return null
