@@ -12,10 +12,7 @@ import (
 
 // ColumnChanges says how the columns of a table or, with "", of a result have changed.
 func ColumnChanges(old, changed []suite.Column, table string) (changes []string) {
-	of := ""
-	if table != "" {
-		of = " of " + table
-	}
+	of := ofTable(table)
 	var places []int
 	for _, column := range old {
 		at := indexOfColumn(changed, column.Name)
@@ -42,6 +39,13 @@ func ColumnChanges(old, changed []suite.Column, table string) (changes []string)
 		changes = append(changes, "the columns"+of+" now come in the order "+english.WordSeries(names, "and"))
 	}
 	return changes
+}
+
+func ofTable(table string) string {
+	if table == "" {
+		return ""
+	}
+	return " of " + table
 }
 
 func indexOfColumn(columns []suite.Column, name string) int {

@@ -69,6 +69,7 @@ func (s *Search) noteOrder(r *Run, number int) {
 
 // leaning returns the constructs whose order alone changes a run's rows.
 func (s *Search) leaning(ctx context.Context, r *Run) (constructs []string) {
+	s.markVolatile(ctx, r)
 	unordered := &Run{Outcome: r.Outcome}
 	for site := range maps.Keys(r.ties) {
 		for number := probe.Reversed; number <= min(r.ties[site], mostOrders); number++ {

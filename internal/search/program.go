@@ -29,6 +29,8 @@ type program struct {
 	features *features
 	// isOrdered is set if its last query promises an order.
 	isOrdered bool
+	// volatile has the columns that have changed from run to run on some input. It is nil until a result has been repeated.
+	volatile map[columnPlace]bool
 }
 
 // edited returns the subject with other SQL in places.

@@ -93,7 +93,7 @@ func (s *Search) isDispute(ctx context.Context, r *Run, kind DisputeKind) bool {
 	case kind == OtherColumns:
 		differs = func(r *Run) bool { return s.changes(r) != nil }
 	}
-	return differs(r) && s.IsSound(ctx, r) && differs(r) // The second time it is known whether the order counts.
+	return differs(r) && s.IsSound(ctx, r) && differs(r) // The second time it is known whether the order counts, and which columns do.
 }
 
 // Dispute returns the most telling one that Explore has found, or nil.
@@ -141,15 +141,13 @@ func (s *Search) rowsDiffer(r *Run) bool {
 		var left, right []int
 		for i, column := range own.Fields {
 			at := rival.FieldIndex(column.Name)
-			if at >= 0 && (m.table != "" || !isMarked(s.ignored, i) || !isMarked(s.rivalIgnored, at)) {
+			if at >= 0 && (!m.own.isVolatile(i) || !m.rival.isVolatile(at)) {
 				left, right = append(left, i), append(right, at)
 			}
 		}
 		return !sameRows(m.own.only(left), m.rival.only(right), m.table == "" && r.IsOrdered && s.rival.isOrdered, nil)
 	})
 }
-
-func isMarked(marks []bool, i int) bool { return i < len(marks) && marks[i] }
 
 func (r Relation) rowType() *value.Type { return value.StructOf(value.ResultColumns(r.Columns)...) }
 
@@ -186,10 +184,17 @@ func (s *Search) changes(r *Run) (changes []string) {
 			continue
 		}
 		changes = append(changes, ColumnChanges(m.own.Schema(), m.rival.Schema(), m.table)...)
+		changes = append(changes, m.steadied()...)
 	}
-	for i, column := range r.rowType().Fields {
-		if at := r.Rival.rowType().FieldIndex(column.Name); at >= 0 && isMarked(s.ignored, i) && !isMarked(s.rivalIgnored, at) {
-			changes = append(changes, "the column "+column.Name+" no longer changes from run to run")
+	return changes
+}
+
+// steadied tells of the columns that change from run to run in the subject alone, though the rival has as many rows.
+func (m match) steadied() (changes []string) {
+	for i, column := range m.own.rowType().Fields {
+		at := m.rival.rowType().FieldIndex(column.Name)
+		if at >= 0 && m.own.isVolatile(i) && !m.rival.isVolatile(at) && len(m.own.Rows) == len(m.rival.Rows) {
+			changes = append(changes, "the column "+column.Name+ofTable(m.table)+" no longer changes from run to run")
 		}
 	}
 	return changes
@@ -206,7 +211,7 @@ func (p *program) spell(o Outcome) string {
 	}
 	var values []suite.Field
 	var tables []suite.Table
-	switch rows := o.Node(nil); {
+	switch rows := o.Node(); {
 	case p.givesValue():
 		values = []suite.Field{{Name: "value", Value: rows.Items[0].Fields[0].Value}}
 	case o.Columns != nil:

@@ -21,6 +21,8 @@ import (
 type Relation struct {
 	Columns []value.Field
 	Rows    [][]value.Value
+	// volatile marks the columns that change from run to run. It is certain once the run is known to be sound.
+	volatile []bool
 }
 
 // Outcome is what SQL did with an input.
@@ -81,7 +83,7 @@ func (s *Search) run(ctx context.Context, v value.Value) *Run {
 	return r
 }
 
-func union(a, b map[probe.Number]bool) map[probe.Number]bool {
+func union[K comparable](a, b map[K]bool) map[K]bool {
 	if a == nil {
 		return maps.Clone(b)
 	}
@@ -112,7 +114,7 @@ func (s *Search) showsInput(r *Run) bool {
 	case r.changed > 0:
 		return s.Empty.changed < r.changed || s.differs(s.Empty, r.Outcome)
 	}
-	return hasValues && (s.Empty.Err != nil || !sameRows(s.Empty.Rows, r.Rows, false, s.ignored))
+	return hasValues && (s.Empty.Err != nil || !sameRows(s.Empty.Rows, r.Rows, false, s.Empty.volatile))
 }
 
 func hasValue(v value.Value) bool {
@@ -130,11 +132,11 @@ func (s *Search) outcomeOf(ctx context.Context, p *program, r *Run, order probe.
 
 func (s *Search) outcome(p *program, trial engine.Trial) Outcome {
 	s.work += trial.Work + runWork + int64(len(p.Request.SQL))/32
-	made := Outcome{Relation: Relation{trial.Columns, trial.Rows}, Err: trial.Err}
+	made := Outcome{Relation: Relation{Columns: trial.Columns, Rows: trial.Rows}, Err: trial.Err}
 	for _, name := range p.Written {
 		var left Relation
 		if table, err := trial.Store.Table(name.Stored); err == nil {
-			left = Relation{catalog.FieldsOf(table.Schema.Columns), table.Rows}
+			left = Relation{Columns: catalog.FieldsOf(table.Schema.Columns), Rows: table.Rows}
 		}
 		made.Written = append(made.Written, left)
 	}
@@ -170,7 +172,7 @@ func (o Outcome) rowCount() int {
 
 // Nulls counts those of the outcome.
 func (o Outcome) Nulls() (count int) {
-	for _, relation := range append([]Relation{o.Relation}, o.Written...) {
+	for _, relation := range o.relations() {
 		for _, row := range relation.Rows {
 			count += nulls(value.NewStruct(row))
 		}
@@ -210,6 +212,7 @@ func (s *Search) IsSound(ctx context.Context, r *Run) bool {
 	if !r.isAllowed || s.isMishap(r) && s.rival == nil || s.rival == nil && !s.isReadable(r) || r.cannotRun() != nil {
 		return false
 	}
+	s.markVolatile(ctx, r)
 	last := 0
 	for _, number := range r.ties {
 		last = max(last, min(number, mostOrders))
@@ -227,24 +230,6 @@ func (s *Search) IsSound(ctx context.Context, r *Run) bool {
 	return true
 }
 
-// volatile marks the columns of a program's outcome that are not the same twice, such as those of GENERATE_UUID().
-func (s *Search) volatile(ctx context.Context, p *program, r *Run, first Outcome) []bool {
-	again := s.outcomeOf(ctx, p, r, probe.Order{})
-	if again.Err != nil || len(again.Rows) != len(first.Rows) {
-		return nil
-	}
-	marks := make([]bool, len(first.Columns))
-	for i, row := range first.Rows {
-		for column, v := range row {
-			marks[column] = marks[column] || !alike(v, again.Rows[i][column])
-		}
-	}
-	if !slices.Contains(marks, false) {
-		return nil
-	}
-	return marks
-}
-
 // Differs reports whether two runs have different outcomes.
 func (s *Search) Differs(r, other *Run) bool { return s.differs(r, other.Outcome) }
 
@@ -253,8 +238,9 @@ func (s *Search) differs(r *Run, other Outcome) bool {
 	if r.Err != nil || other.Err != nil {
 		return r.Err == nil || other.Err == nil || !strings.Contains(other.Err.Message, s.expectedMessage(r.Err))
 	}
-	sameTable := func(a, b Relation) bool { return sameRows(a.Rows, b.Rows, false, nil) }
-	return !sameRows(r.Rows, other.Rows, r.IsOrdered, s.ignored) || !slices.EqualFunc(r.Written, other.Written, sameTable)
+	ignored := r.ignored()
+	sameTable := func(a, b Relation) bool { return sameRows(a.Rows, b.Rows, false, a.named(ignored)) }
+	return !sameRows(r.Rows, other.Rows, r.IsOrdered, r.named(ignored)) || !slices.EqualFunc(r.Written, other.Written, sameTable)
 }
 
 func sameRows(a, b [][]value.Value, isOrdered bool, ignored []bool) bool {

@@ -37,6 +37,8 @@ type Options struct {
 	Checks []*suite.Check
 	// Effort multiplies the work that the search may do. It is at least 1.
 	Effort int64
+	// Sharers is optional, and counts the searches among which that work is divided.
+	Sharers int64
 	// ExpectRaised makes an outcome of an error that the SQL raises on purpose.
 	ExpectRaised bool
 }
@@ -65,13 +67,12 @@ type Search struct {
 	findings   []Finding
 	// disputes holds, for each kind, the first run on which the rival differs so.
 	disputes [disputeKinds]*Run
-	// ignored marks the columns that differ from one run to the next, and rivalIgnored those of the rival.
-	ignored, rivalIgnored []bool
 	// mostRows bounds a result that a person has to read.
 	mostRows int
 	// work is what has been done, and lastGain was it when a goal was last met.
-	work, lastGain, effort int64
-	expectsRaised          bool
+	work, lastGain  int64
+	effort, sharers int64
+	expectsRaised   bool
 }
 
 // New prepares a search.
@@ -80,7 +81,7 @@ func New(ctx context.Context, subject Subject, options Options) (*Search, error)
 		Shape: input.NewShape(), subject: subject, tried: map[uint64]bool{}, seed: maphash.MakeSeed(), effort: max(options.Effort, 1),
 		rng: rand.New(rand.NewPCG(1, 2)), //nolint:gosec // It is meant to be repeatable.
 	}
-	s.expectsRaised = options.ExpectRaised
+	s.sharers, s.expectsRaised = max(options.Sharers, 1), options.ExpectRaised
 	var err error
 	if s.original, err = s.observed(options, subject); err != nil {
 		return nil, err
@@ -95,6 +96,7 @@ func New(ctx context.Context, subject Subject, options Options) (*Search, error)
 	if err := cmp.Or(s.Empty.cannotRun(), s.Empty.Rival.cannotRun()); err != nil {
 		return nil, err
 	}
+	s.markVolatile(ctx, s.Empty)
 	s.addGoals(ctx, options)
 	return s, context.Cause(ctx)
 }
@@ -120,15 +122,18 @@ const (
 	leastWork = 300_000
 )
 
+// allowed scales one of those bounds to this search.
+func (s *Search) allowed(work int64) int64 { return work * s.effort / s.sharers }
+
 func (s *Search) isOver(ctx context.Context) bool {
 	isOpen := func(g *Goal) bool { return g.Best == nil }
 	switch {
-	case ctx.Err() != nil || s.work > mostWork*s.effort*(1+int64(len(s.original.Request.SQL))/longSQL):
+	case ctx.Err() != nil || s.work > s.allowed(mostWork)*(1+int64(len(s.original.Request.SQL))/longSQL):
 		return true
 	case s.rival != nil:
-		return s.disputes[OtherRows] != nil || s.Typical != nil && s.work > 2*s.lastGain+3*patience*s.effort
+		return s.disputes[OtherRows] != nil || s.Typical != nil && s.work > 2*s.lastGain+s.allowed(3*patience)
 	}
-	return s.Typical != nil && (s.work > leastWork && !slices.ContainsFunc(s.Goals, isOpen) || s.work > 2*s.lastGain+patience*s.effort)
+	return s.Typical != nil && (s.work > leastWork && !slices.ContainsFunc(s.Goals, isOpen) || s.work > 2*s.lastGain+s.allowed(patience))
 }
 
 // styles are those of the first passes over the aims. The later ones are random.
@@ -271,10 +276,6 @@ func (s *Search) judge(ctx context.Context, r *Run) {
 	}
 	if s.mostRows == 0 && r.HasResult {
 		s.mostRows = max(readableRows, min(2*r.rowCount(), 400))
-		s.ignored = s.volatile(ctx, s.original, r, r.Outcome)
-		if s.rival != nil {
-			s.rivalIgnored = s.volatile(ctx, s.rival, r, r.Rival)
-		}
 	}
 	if s.rival != nil {
 		s.noteDisputes(ctx, r)
@@ -289,7 +290,7 @@ func (s *Search) judge(ctx context.Context, r *Run) {
 	s.noteVariety(ctx, r)
 	if (met != nil || isTypical) && s.IsSound(ctx, r) {
 		for _, g := range met {
-			if s.Meets(ctx, r, g) { // It is now known whether the order counts.
+			if s.Meets(ctx, r, g) { // It is now known whether the order counts, and which columns do.
 				g.Best, s.lastGain, isNew = r, s.work, true
 			}
 		}

@@ -70,14 +70,15 @@ func (s *Search) Arguments(r *Run) (arguments []suite.Field) {
 }
 
 func (s *Search) comparison(runs []*Run) (compare suite.Compare) {
-	for i, isIgnored := range s.ignored {
-		if isIgnored {
-			compare.Ignore = append(compare.Ignore, suite.Text{Value: value.ResultColumns(runs[0].Columns)[i].Name})
-		}
-	}
 	for _, r := range runs {
+		for _, name := range r.ignored() {
+			if column := (suite.Text{Value: name}); !slices.Contains(compare.Ignore, column) {
+				compare.Ignore = append(compare.Ignore, column)
+			}
+		}
 		compare.Ordered = compare.Ordered || r.IsOrdered && len(r.Rows) > 1 && len(runs) == 1
-		for _, relation := range append([]Relation{r.Relation}, r.Written...) {
+		steady := r.Steady()
+		for _, relation := range steady.relations() {
 			if slices.ContainsFunc(relation.Rows, func(row []value.Value) bool { return slices.ContainsFunc(row, hasLongFloat) }) {
 				compare.RelativeTolerance = Tolerance
 			}
@@ -105,9 +106,9 @@ func (s *Search) stepOf(like *suite.Step, r *Run) *suite.Step {
 		return step
 	}
 	if r.Columns != nil && (like.Expect != nil || like.ExpectTables == nil) {
-		step.Expect = &suite.Data{Rows: r.Node(s.ignored)}
+		step.Expect = &suite.Data{Rows: r.Steady().Node()}
 	}
-	step.ExpectTables = s.original.tablesOf(r.Outcome)
+	step.ExpectTables = s.original.tablesOf(r.Steady())
 	step.ExpectOK = step.Expect == nil && step.ExpectTables == nil
 	return step
 }
@@ -115,7 +116,7 @@ func (s *Search) stepOf(like *suite.Step, r *Run) *suite.Step {
 // tablesOf spells those that an outcome has written.
 func (p *program) tablesOf(r Outcome) (tables []suite.Table) {
 	for i, name := range p.Written {
-		data := &suite.Data{Rows: r.Written[i].Node(nil)}
+		data := &suite.Data{Rows: r.Written[i].Node()}
 		if r.Written[i].Columns == nil {
 			data = &suite.Data{Absent: true}
 		}
@@ -132,16 +133,12 @@ func (r Relation) Schema() (columns []suite.Column) {
 	return columns
 }
 
-// Node spells the rows, without the columns that are marked.
-func (r Relation) Node(without []bool) *suite.Node {
+// Node spells the rows.
+func (r Relation) Node() *suite.Node {
 	rows := &suite.Node{Kind: suite.List}
 	for _, row := range r.Rows {
 		node := input.Node(value.NewStruct(row), value.StructOf(r.Columns...))
-		for i, field := range slices.Backward(node.Fields) {
-			if i < len(without) && without[i] || catalog.PseudoType(field.Name) != nil {
-				node.Fields = slices.Delete(node.Fields, i, i+1)
-			}
-		}
+		node.Fields = slices.DeleteFunc(node.Fields, func(f suite.Field) bool { return catalog.PseudoType(f.Name) != nil })
 		rows.Items = append(rows.Items, node)
 	}
 	return rows
@@ -149,7 +146,7 @@ func (r Relation) Node(without []bool) *suite.Node {
 
 func (s *Search) exampleOf(like *suite.Example, r *Run) *suite.Example {
 	routine := s.original.Routine
-	example := &suite.Example{ExpectTables: s.original.tablesOf(r.Outcome)}
+	example := &suite.Example{ExpectTables: s.original.tablesOf(r.Steady())}
 	arguments := suite.Node{Kind: suite.Mapping, Fields: s.Arguments(r)}
 	argumentsIn := func(row *suite.Node) (list []*suite.Node) {
 		for _, parameter := range routine.Parameters {
@@ -169,7 +166,7 @@ func (s *Search) exampleOf(like *suite.Example, r *Run) *suite.Example {
 	} else {
 		example.Args = argumentsIn(nil)
 	}
-	switch rows := r.Node(nil); {
+	switch rows := r.Steady().Node(); {
 	case r.Err != nil:
 		example.Error, example.ExpectTables = &suite.Text{Value: s.expectedMessage(r.Err)}, nil
 	case routine.Kind == catalog.TableFunction:

@@ -31,7 +31,7 @@ func (w *writer) model(expect expectations) (*suite.Suite, map[*suite.Data]suite
 		cases := p.cases(len(w.parts) > 1)
 		for i, c := range cases {
 			if expect == withPlaceholders {
-				expectAs(c, p.like, p.chapters[i].Outcome)
+				expectAs(c, p.like, p.chapters[i].Steady())
 			}
 			if p.adjust != nil {
 				p.adjust(c)
@@ -96,7 +96,7 @@ func expectAs(c, like *suite.Case, outcome search.Outcome) {
 	}
 }
 
-// withColumns returns a placeholder, which may be nil, without the columns that dynamic SQL did not give this time.
+// withColumns returns a placeholder, which may be nil, with only some columns. Dynamic SQL may not have given the others this time.
 func withColumns(placeholder *suite.Data, columns []value.Field) *suite.Data {
 	if placeholder == nil {
 		return nil
