@@ -1,6 +1,7 @@
 package generator
 
 import (
+	"github.com/bqproof/bqproof/generator/internal/draft"
 	"github.com/bqproof/bqproof/generator/internal/plan"
 	"github.com/bqproof/bqproof/generator/internal/rehearse"
 	"github.com/bqproof/bqproof/generator/suite"
@@ -17,6 +18,9 @@ type SceneName = rehearse.SceneName
 
 // RowsParameter is the parameter of a Scene that holds the rows of an aggregate function.
 const RowsParameter = plan.RowsParameter
+
+// Clocks returns the values of now that a search may take, the most ordinary first.
+func Clocks() []*suite.Node { return draft.Clocks() }
 
 // Stage makes scenes, which share what has been analyzed. It is not safe for concurrent use.
 type Stage struct{ planner plan.Planner }

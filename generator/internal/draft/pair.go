@@ -124,7 +124,8 @@ func (p *Pair) match() {
 			p.Dropped = append(p.Dropped, c.name)
 			continue
 		}
-		if p.Untested != nil || !isSame(c.subject.Definition, others[i].subject.Definition) {
+		isDated := p.Old.now != nil || p.New.now != nil // Another date may render them apart.
+		if p.Untested != nil || isDated || !isSame(c.subject.Definition, others[i].subject.Definition) {
 			p.Old.cases, p.New.cases = append(p.Old.cases, c), append(p.New.cases, others[i])
 		}
 		others = slices.Delete(others, i, i+1)

@@ -3,9 +3,7 @@ package draft
 import (
 	"slices"
 
-	"github.com/bqproof/bqproof/generator/internal/infer"
 	"github.com/bqproof/bqproof/generator/suite"
-	"github.com/bqproof/bqproof/internal/sql/value"
 )
 
 // rendering is what the suite says so that its file is rendered.
@@ -35,17 +33,17 @@ func (d *Draft) loadRendered(whole *draftCase) (*suite.Suite, error) {
 func sqlOf(loaded *suite.Suite) *suite.SQL { return loaded.Cases[0].Steps[0].SQL }
 
 // loadDated gives the suite a logical date, if the file cannot be rendered without one.
-func (d *Draft) loadDated(whole *draftCase) (*suite.Suite, error) {
-	d.now = nil
-	if loaded, err := d.load(whole); err == nil {
-		return loaded, nil
+// It is lenient, so that a template which lacks its key still loads.
+func (d *Draft) loadDated(whole *draftCase) (loaded *suite.Suite, err error) {
+	for _, now := range []*suite.Node{nil, sampleNow()} {
+		d.now = now
+		model, _ := d.model(whole)
+		model.Lenient = true
+		if loaded, err = d.Load(model); err == nil {
+			break
+		}
 	}
-	d.now = sampleNow()
-	return d.load(whole)
-}
-
-func sampleNow() *suite.Node {
-	return &suite.Node{Kind: suite.Scalar, Text: infer.SampleText(value.Timestamp)}
+	return loaded, err
 }
 
 // guessTemplating is told how the file loads without the key. In SQL that parses, what looks like a placeholder may be meant as it stands,

@@ -55,7 +55,7 @@ func patternsOf(suites []*suite.Suite) []*pattern {
 }
 
 // someTime is the time of a search whose pattern has none, so that it ends the same on any day.
-var someTime = &suite.Node{Kind: suite.Scalar, Text: "2024-01-01 12:00:00 UTC"}
+var someTime = generator.Clocks()[0]
 
 func patternsIn(s *suite.Suite, c *suite.Case) (patterns []*pattern) {
 	if c.Skip != "" || len(c.Live) > 0 {

@@ -1,6 +1,7 @@
 package scaffold
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,8 +32,9 @@ type Comparison struct {
 	pair         *generator.DraftPair
 	// tries counts the inputs on which the versions agree, and unsettled those on which the old one has no certain outcome.
 	tries, unsettled int
-	probes           int
-	unreached        []*search.Target
+	// clocks is the most times at which one case was searched.
+	clocks, probes int
+	unreached      []*search.Target
 }
 
 // Difference is one between two versions of a query, script or definition.
@@ -49,7 +51,7 @@ type Difference struct {
 // A differ makes a Comparison.
 type differ struct {
 	*Comparison
-	sides [2]side
+	sides [2]*side
 }
 
 // A side is one version, with its draft as it loads.
@@ -74,12 +76,10 @@ func Diff(ctx context.Context, old, changed Version, suitePath string, options O
 	}
 	pair.New.Heading = fmt.Sprintf("This suite runs %s, and expects what %s gives.", report.Visible(changed.Name), report.Visible(old.Name))
 	for i, draft := range []*generator.Draft{pair.Old, pair.New} {
-		w := newWriter(draft, options)
-		loaded, err := draft.Load(w.skeleton)
-		if err != nil {
+		d.sides[i] = &side{writer: newWriter(draft, options)}
+		if err := d.sides[i].load(); err != nil {
 			return nil, err
 		}
-		d.sides[i] = side{w, loaded, edit.Texts([]*suite.Suite{loaded})}
 	}
 	if err := slices.Concat(pair.Old.Warnings, pair.New.Warnings).Err(); err != nil {
 		return nil, err
@@ -99,7 +99,7 @@ func (d *differ) compare(ctx context.Context, index int) error {
 	if len(old.parts)+len(d.pair.Dropped)+len(d.pair.Added) > 1 || old.parts[index].like.Examples != nil {
 		difference.Subject = old.parts[index].like.Name
 	}
-	found, err := d.search(ctx, index)
+	searches, dispute, err := d.searchClocks(ctx, index)
 	if other, ok := errors.AsType[*search.SignatureError](err); ok {
 		difference.Changes = []string{other.Error()}
 		d.Differences = append(d.Differences, difference)
@@ -107,13 +107,16 @@ func (d *differ) compare(ctx context.Context, index int) error {
 	} else if err != nil {
 		return err
 	}
-	dispute := found.Dispute(ctx)
 	if dispute == nil {
-		d.noteAgreement(found, difference.Subject)
+		d.noteAgreement(searches, difference.Subject)
 		return context.Cause(ctx)
 	}
+	found := searches[len(searches)-1]
 	difference.Changes, difference.IsError = dispute.Changes, dispute.Kind == search.OneError
 	difference.Input = found.InputText(dispute.Run)
+	if now := old.parts[index].like.Now; now != nil {
+		difference.Input = suite.WriteInputs([]suite.Field{{Name: "now", Value: now}}, nil) + difference.Input
+	}
 	difference.Old, difference.New = found.OutcomeTexts(dispute.Run)
 	old.tell(index, found, dispute, changed.parts[index].like)
 	changed.tell(index, found, dispute, old.parts[index].like)
@@ -126,7 +129,65 @@ func (d *differ) compare(ctx context.Context, index int) error {
 	return context.Cause(ctx)
 }
 
-func (d *differ) search(ctx context.Context, index int) (*search.Search, error) {
+// searchClocks searches one case at each of its times, until the versions differ. The last search is then that of the dispute.
+func (d *differ) searchClocks(ctx context.Context, index int) (searches []*search.Search, _ *search.Dispute, _ error) {
+	clocks := d.clocksOf(index)
+	for i, now := range clocks {
+		oldErr, changedErr := d.sides[0].setClock(index, now), d.sides[1].setClock(index, now)
+		if oldErr != nil && changedErr != nil && i > 0 {
+			continue // Neither can be rendered on that day.
+		} else if err := cmp.Or(oldErr, changedErr); err != nil {
+			return nil, nil, fmt.Errorf("with now at %s: %w", now.Text, err)
+		}
+		sharers := 1
+		if i > 0 {
+			sharers = len(clocks) - 1
+		}
+		found, err := d.search(ctx, index, int64(sharers))
+		if err != nil {
+			return nil, nil, err
+		}
+		searches = append(searches, found)
+		if dispute := found.Dispute(ctx); dispute != nil {
+			return searches, dispute, nil
+		}
+	}
+	return searches, nil, nil
+}
+
+// clocksOf returns the times at which to compare a case. The only one is nil if neither version reads the clock.
+func (d *differ) clocksOf(index int) []*suite.Node {
+	old, changed := d.sides[0], d.sides[1]
+	rendersAt := cmp.Or(old.skeleton.Now, changed.skeleton.Now)
+	switch {
+	case old.parts[index].like.Now == nil && changed.parts[index].like.Now == nil:
+		return []*suite.Node{nil}
+	case rendersAt != nil && slices.ContainsFunc(changed.parts, func(p *part) bool { return p.chapters != nil }):
+		return []*suite.Node{rendersAt} // A suite renders its sources once, and an earlier case needs that time.
+	}
+	return generator.Clocks()
+}
+
+// setClock gives a case a time, unless that is nil, and renders the SQL for it.
+func (s *side) setClock(index int, now *suite.Node) error {
+	if now == nil {
+		return nil
+	}
+	s.parts[index].like.Now = now
+	if s.skeleton.Now != nil {
+		s.skeleton.Now = now
+	}
+	return s.load()
+}
+
+func (s *side) load() (err error) {
+	if s.loaded, err = s.draft.Load(s.skeleton); err == nil {
+		s.texts = edit.Texts([]*suite.Suite{s.loaded})
+	}
+	return err
+}
+
+func (d *differ) search(ctx context.Context, index int, sharers int64) (*search.Search, error) {
 	var texts []*edit.Text
 	var subjects []search.Subject
 	for _, s := range d.sides {
@@ -140,7 +201,8 @@ func (d *differ) search(ctx context.Context, index int) (*search.Search, error) 
 	targets := search.NewTargets(texts)
 	found, err := search.New(ctx, subjects[0], search.Options{
 		Stage:   generator.NewStage(pipeline.Rehearsal([]*suite.Suite{subjects[0].Suite, subjects[1].Suite})),
-		Targets: targets, Wanted: targets.Probes, Rival: &subjects[1], Checks: d.sides[0].Checks, Effort: d.sides[0].Effort,
+		Targets: targets, Wanted: targets.Probes, Rival: &subjects[1],
+		Checks: d.sides[0].Checks, Effort: d.sides[0].Effort, Sharers: sharers,
 	})
 	if err != nil {
 		return nil, err
@@ -148,20 +210,27 @@ func (d *differ) search(ctx context.Context, index int) (*search.Search, error) 
 	return found, found.Explore(ctx)
 }
 
-func (d *differ) noteAgreement(found *search.Search, subject string) {
-	d.tries, d.unsettled, d.probes = d.tries+found.Tries, d.unsettled+found.Unsettled, d.probes+len(found.Goals)
-	for _, g := range found.Goals {
-		if g.Best == nil {
+// noteAgreement takes the searches of one case. A probe counts as covered if it was at any time.
+func (d *differ) noteAgreement(searches []*search.Search, subject string) {
+	goals := searches[0].Goals
+	d.clocks, d.probes = max(d.clocks, len(searches)), d.probes+len(goals)
+	for _, found := range searches {
+		d.tries, d.unsettled = d.tries+found.Tries, d.unsettled+found.Unsettled
+	}
+	for i, g := range goals {
+		// A template may give other SQL at another time.
+		covers := func(found *search.Search) bool { return len(found.Goals) == len(goals) && found.Goals[i].Best != nil }
+		if !slices.ContainsFunc(searches, covers) {
 			d.unreached = append(d.unreached, g.Target)
 		}
 	}
-	if found.Typical == nil {
+	if !slices.ContainsFunc(searches, func(found *search.Search) bool { return found.Typical != nil }) {
 		d.Doubts = append(d.Doubts, strings.TrimPrefix(subject+": found no input on which "+d.old.Name+" gives a certain result", ": "))
 	}
 }
 
 // tell gives one of a side's parts a case that expects what the old version did. It lacks the tables that only the other version reads.
-func (s side) tell(index int, found *search.Search, dispute *search.Dispute, other *suite.Case) {
+func (s *side) tell(index int, found *search.Search, dispute *search.Dispute, other *suite.Case) {
 	p := s.parts[index]
 	p.search, p.chapters = found, []chapter{{Chapter: &story.Chapter{Name: "it gives what the old version did", Run: dispute.Run}}}
 	p.adjust = func(c *suite.Case) {
@@ -198,7 +267,7 @@ func (d *differ) confirm(ctx context.Context, index int, dispute *search.Dispute
 }
 
 // verdictOf returns nil if the part's case has a mistake.
-func (s side) verdictOf(ctx context.Context, index int) *report.Verdict {
+func (s *side) verdictOf(ctx context.Context, index int) *report.Verdict {
 	alone := *s.writer
 	alone.parts = s.parts[index : index+1]
 	if verdicts := alone.try(ctx); len(verdicts) > 0 {

@@ -1,6 +1,7 @@
 package scaffold_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -19,6 +20,7 @@ CREATE TABLE shop.orders (
   id INT64 NOT NULL, customer_id INT64, status STRING, net NUMERIC, placed_at TIMESTAMP, tags ARRAY<STRING>, PRIMARY KEY (id) NOT ENFORCED);
 CREATE TABLE shop.customers (id INT64 NOT NULL, name STRING, country STRING, PRIMARY KEY (id) NOT ENFORCED);
 CREATE TABLE shop.payments (order_id INT64, amount NUMERIC);
+CREATE TABLE shop.history (sk STRING NOT NULL, id INT64, name STRING);
 CREATE TABLE shop.totals (customer_id INT64 NOT NULL, net NUMERIC, PRIMARY KEY (customer_id) NOT ENFORCED);`
 
 // project writes the shop's project with some more files, and returns its folder.
@@ -132,6 +134,26 @@ var traps = map[string]struct{ old, wrong, right string }{
 		"CREATE FUNCTION lib.top(a INT64, b INT64) AS (IF(a > b, a, b))",
 		"CREATE FUNCTION lib.top(y ANY TYPE, x ANY TYPE) AS (CASE WHEN y > x THEN y WHEN y <= x THEN x END)",
 	},
+	"a key that is made for each new row": {
+		"INSERT shop.history (sk, id, name) SELECT GENERATE_UUID(), id, LOWER(name) FROM shop.customers",
+		"INSERT shop.history (sk, id, name) SELECT GENERATE_UUID(), id, UPPER(name) FROM shop.customers",
+		"INSERT shop.history (id, name, sk) SELECT id, LOWER(name), GENERATE_UUID() FROM shop.customers",
+	},
+	"a key that an update must keep": {
+		fmt.Sprintf(mergeHistory, "name = c.name"),
+		fmt.Sprintf(mergeHistory, "name = c.name, sk = GENERATE_UUID()"),
+		fmt.Sprintf(mergeHistory, "name = c.name, sk = h.sk"),
+	},
+	"a key that a procedure makes": {
+		"CREATE PROCEDURE lib.enrol(n INT64) BEGIN INSERT shop.history (sk, id) VALUES (GENERATE_UUID(), n * 2); END",
+		"CREATE PROCEDURE lib.enrol(n INT64) BEGIN INSERT shop.history (sk, id) VALUES (GENERATE_UUID(), n + 2); END",
+		"CREATE PROCEDURE lib.enrol(n INT64) BEGIN INSERT shop.history (sk, id) VALUES (GENERATE_UUID(), n + n); END",
+	},
+	"a key that only some rows of a result get": {
+		"SELECT id, IF(net = 77, GENERATE_UUID(), status) AS k, IF(net = 77, 1, 0) AS n FROM shop.orders",
+		"SELECT id, IF(net = 77, GENERATE_UUID(), status) AS k, IF(net = 77, 2, 0) AS n FROM shop.orders",
+		"SELECT id, IF(net = 77, GENERATE_UUID(), status) AS k, CASE net WHEN 77 THEN 1 ELSE 0 END AS n FROM shop.orders",
+	},
 	"tables without a schema": {
 		"SELECT page FROM web.visits WHERE NOT (seconds < 10 OR robot)",
 		"SELECT page FROM web.visits WHERE seconds >= 10 AND robot IS NOT TRUE",
@@ -141,6 +163,100 @@ var traps = map[string]struct{ old, wrong, right string }{
 
 const mergeTotals = `MERGE shop.totals t USING (SELECT customer_id, SUM(net) AS net FROM shop.orders WHERE customer_id > 0 GROUP BY 1) s
 ON s.customer_id = t.customer_id WHEN MATCHED THEN UPDATE SET net = s.net WHEN NOT MATCHED THEN INSERT ROW`
+
+const mergeHistory = `MERGE shop.history h USING shop.customers c ON h.id = c.id WHEN MATCHED THEN UPDATE SET %s
+WHEN NOT MATCHED THEN INSERT (sk, id, name) VALUES (GENERATE_UUID(), c.id, c.name)`
+
+// expectDifference checks that the suite for two versions fails on the new one, and passes on the old.
+func expectDifference(t *testing.T, old, changed string) {
+	t.Helper()
+	found, folder := diff(t, old, changed)
+	if found.Differences == nil {
+		t.Fatal(found.Remarks(true))
+	}
+	cases := len(found.Differences)
+	if totals := run(t, folder, found.Suite); totals != (report.Totals{Failed: cases}) {
+		t.Errorf("%s on the new version, for\n%s", totals, found.Suite)
+	}
+	write(t, folder, "new.sql", old)
+	if totals := run(t, folder, found.Suite); totals != (report.Totals{Passed: cases}) {
+		t.Errorf("%s on the old version, for\n%s", totals, found.Suite)
+	}
+}
+
+// expectDifferences takes pairs of expressions, for a place in some SQL.
+func expectDifferences(t *testing.T, sql string, pairs [][2]string) {
+	t.Helper()
+	for _, pair := range pairs {
+		t.Run(pair[0]+" against "+pair[1], func(t *testing.T) {
+			t.Parallel()
+			expectDifference(t, fmt.Sprintf(sql, pair[0]), fmt.Sprintf(sql, pair[1]))
+		})
+	}
+}
+
+func TestDiffFindsWhatOnlySomeTimesShow(t *testing.T) {
+	const today = "CURRENT_DATE()"
+	start := func(part string) string { return "DATE_TRUNC(CURRENT_DATE(), " + part + ")" }
+	ago := func(span string) string { return "DATE_SUB(CURRENT_DATE(), INTERVAL " + span + ")" }
+	in := func(zone string) string { return "CURRENT_DATE('" + zone + "')" }
+	pairs := [][2]string{
+		{start("MONTH"), start("YEAR")}, {start("MONTH"), start("QUARTER")}, {start("YEAR"), start("ISOYEAR")},
+		{start("YEAR"), today}, {start("MONTH"), "CURRENT_DATE"}, {start("MONTH"), start("WEEK(MONDAY)")},
+		{ago("1 MONTH"), ago("31 DAY")}, {ago("1 MONTH"), ago("30 DAY")}, {ago("1 YEAR"), ago("365 DAY")}, {ago("1 YEAR"), ago("366 DAY")},
+		{today, in("America/New_York")}, {today, in("Asia/Tokyo")}, {today, in("Europe/London")}, {in("America/New_York"), in("-05:00")},
+		{today + " - IF(EXTRACT(DAYOFWEEK FROM CURRENT_DATE()) = 2, 3, 1)", today + " - 1"},
+		{"DATE_TRUNC(DATE '{{ ds }}', MONTH)", "DATE '{{ ds }}'"},
+		{"DATE_SUB(DATE '{{ ds }}', INTERVAL 1 MONTH)", "DATE '{{ macros.ds_add(ds, -30) }}'"},
+	}
+	expectDifferences(t, "SELECT %s AS d", pairs)
+	onRows := [][2]string{{start("YEAR"), today}, {today, in("America/New_York")}, {"DATE_TRUNC(DATE '{{ ds }}', MONTH)", "'{{ ds }}'"}}
+	expectDifferences(t, "SELECT id FROM shop.orders WHERE DATE(placed_at) = %s", onRows)
+	expectDifferences(t, "DELETE shop.orders WHERE DATE(placed_at) < %s", onRows)
+}
+
+func TestDiffGivesEachDefinitionItsOwnTime(t *testing.T) {
+	const views = "CREATE VIEW lib.a AS SELECT CURRENT_DATE('%s') AS d; CREATE VIEW lib.b AS SELECT CURRENT_DATE('%s') AS d"
+	old, changed := fmt.Sprintf(views, "UTC", "UTC"), fmt.Sprintf(views, "America/New_York", "Asia/Tokyo")
+	expectDifference(t, old, changed)
+	if found, _ := diff(t, old, changed); len(found.Differences) != 2 {
+		t.Error(found.Remarks(true))
+	}
+}
+
+func TestDiffRendersDefinitionsAtOneTime(t *testing.T) {
+	const views = "CREATE VIEW lib.a AS SELECT '{{ %s }}' AS d; CREATE VIEW lib.b AS SELECT '{{ %s }}' AS d"
+	old := fmt.Sprintf(views, "macros.ds_add(ds, -30)", "ds")
+	expectDifference(t, old, fmt.Sprintf(views, "logical_date.subtract(months=1) | ds", "yesterday_ds"))
+}
+
+func TestDiffCoversWhatOnlySomeTimesReach(t *testing.T) {
+	const sql = "SELECT id FROM shop.orders WHERE EXTRACT(DAYOFWEEK FROM CURRENT_DATE()) "
+	found, _ := diff(t, sql+"= 7", sql+"> 6")
+	if remarks := found.Remarks(true); found.Differences != nil || strings.Contains(remarks, "found no input") {
+		t.Error(remarks)
+	}
+}
+
+func TestDiffFindsTextThatIsNoLongerTidied(t *testing.T) {
+	expectDifferences(t, "SELECT o.id FROM shop.orders o JOIN shop.customers c ON c.id = customer_id WHERE net > 5 AND %s", [][2]string{
+		{"LOWER(status) = 'paid'", "status = 'paid'"},
+		{"status = 'PAID'", "UPPER(status) = 'PAID'"},
+		{"TRIM(status) = 'paid'", "status = 'paid'"},
+		{"TRIM(status) = 'paid'", "LTRIM(status) = 'paid'"},
+		{"LTRIM(status, '0') = '42'", "status = '42'"},
+		{"REPLACE(status, '-', '') = 'paid'", "status = 'paid'"},
+		{"LOWER(TRIM(status)) = 'paid'", "LOWER(status) = 'paid'"},
+		{"LOWER(TRIM(status)) = 'paid'", "TRIM(status) = 'paid'"},
+		{"LOWER(status) != 'void'", "status != 'void'"},
+		{"LOWER(status) NOT IN ('void', 'lost')", "status NOT IN ('void', 'lost')"},
+		{"LOWER(status) LIKE '%paid'", "status LIKE '%paid'"},
+		{"LOWER(JSON_VALUE(status, '$.state')) = 'paid'", "JSON_VALUE(status, '$.state') = 'paid'"},
+		{"UPPER(status) = UPPER(name)", "status = name"},
+		{"REGEXP_CONTAINS(status, '(?i)^paid$')", "status = 'paid'"},
+	})
+	expectDifferences(t, "SELECT COUNT(DISTINCT %s) FROM shop.orders", [][2]string{{"LOWER(status)", "status"}, {"TRIM(status)", "status"}})
+}
 
 func TestDiffFindsEachTrapAndNotItsRewrite(t *testing.T) {
 	for name, trap := range traps {
@@ -175,6 +291,7 @@ func TestDiffNamesChangesThatRowsDoNotShow(t *testing.T) {
 		{"SELECT id" + orders, "SELECT id AS ID" + orders, "the column id is now spelled ID"},
 		{"SELECT id" + orders + " ORDER BY id", "SELECT id" + orders, "the rows are no longer sorted"},
 		{"SELECT id, RAND() AS r" + orders, "SELECT id, 0.5 AS r" + orders, "the column r no longer changes from run to run"},
+		{"UPDATE shop.history SET sk = GENERATE_UUID() WHERE TRUE", "UPDATE shop.history SET sk = '' WHERE TRUE", "sk of shop.history no"},
 		{"DELETE shop.totals WHERE TRUE", "DELETE shop.totals WHERE TRUE; DELETE shop.payments WHERE TRUE", "shop.payments is now written"},
 		{"CREATE FUNCTION lib.f(x INT64) AS (x)", "CREATE FUNCTION lib.f(x NUMERIC) AS (x)", "it took (INT64), and now takes (NUMERIC)"},
 		{"CREATE FUNCTION lib.f(x INT64) AS (x)", "CREATE FUNCTION lib.f(x INT64) RETURNS NUMERIC AS (x)", "was INT64, and is now NUMERIC"},

@@ -1,6 +1,7 @@
 package scaffold_test
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -99,6 +100,17 @@ func TestNewKeepsToConstraintsAndChecks(t *testing.T) {
 				t.Error("it is reached")
 			}
 		})
+	}
+}
+
+func TestNewIgnoresAKeyThatIsWrittenByChance(t *testing.T) {
+	for _, sql := range []string{
+		"INSERT shop.history (sk, id) SELECT GENERATE_UUID(), id FROM shop.customers", fmt.Sprintf(mergeHistory, "name = c.name"),
+	} {
+		drafted, _ := draft(t, map[string]string{"q.sql": sql})
+		if drafted.Unreached != nil || !strings.Contains(drafted.Text, "ignore: [sk]") || !strings.Contains(drafted.Text, "- {id: -999") {
+			t.Errorf("%s\n%s", drafted.Remarks(true), drafted.Text)
+		}
 	}
 }
 

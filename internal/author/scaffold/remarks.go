@@ -93,6 +93,9 @@ func (c *Comparison) tellAgreement(text *lines, verbose bool) {
 	text.add("Found no difference between %s and %s. That is no proof that there is none.", c.old.Name, c.changed.Name)
 	text.add("It tried %s, which covered %d of the %d probes in the two.",
 		english.Plural(c.tries, "input", ""), c.probes-len(c.unreached), c.probes)
+	if c.clocks > 1 {
+		text.add("The SQL reads the clock, so it tried %d values of now.", c.clocks)
+	}
 	text.addUnreached(c.unreached, verbose)
 	if c.unsettled > 0 {
 		text.add("It set aside inputs on which %s leans on an order of rows that BigQuery does not promise, or on chance.", c.old.Name)
