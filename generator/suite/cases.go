@@ -180,6 +180,7 @@ func (r *suiteReader) step(node, caseNode *Node, own scope) *Step {
 	step := &Step{Pos: node.Pos, Params: own.params, Now: own.now, Compare: own.compare}
 	if own.source != nil {
 		step.SQL = r.sqlOf(*own.source, own.vars)
+		r.checkRendered(step.SQL, own.vars)
 	}
 	r.stepModels(step, own)
 	step.FullRefresh = r.flag(cmp.Or(node.Get("full_refresh"), caseNode.Get("full_refresh")), "full_refresh")
@@ -304,6 +305,8 @@ func (r *suiteReader) procedureExample(example *Example, node *Node, vars bindin
 		example.Expect = &Node{Kind: Mapping, Pos: example.Expect.Pos}
 	} else if example.Expect != nil && example.Expect.Kind != Mapping {
 		r.mismatch(example.Expect, "expect", "a mapping of OUT arguments to values, or ok")
+	} else if example.Expect != nil && len(example.Expect.Fields) == 0 {
+		r.addf(example.Expect.Pos, "this would compare nothing; name the OUT arguments, or write ok if the call only has to finish")
 	}
 }
 

@@ -89,7 +89,9 @@ func (r *suiteReader) tableChecks(entry Check, node *Node, names map[string]int)
 	}
 	entry.Where = r.sql(node.Get("where"), "where")
 	entry.AllowEmpty = r.flag(node.Get("allow_empty"), "allow_empty")
-	entry.Sample = r.someTexts(node.Get("sample"), "sample")
+	if sample := node.Get("sample"); sample != nil {
+		entry.Sample = append([]Text{}, r.texts(sample, "sample")...)
+	}
 	if hasAny(node, "partition", "last") {
 		entry.Partition = r.optionalText(r.required(node, `a check with "last"`, "partition"), "partition")
 		entry.Last = r.duration(r.required(node, `a check with "partition"`, "last"), "last")

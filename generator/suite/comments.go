@@ -10,13 +10,16 @@ import (
 	"github.com/bqproof/bqproof/internal/sql/value"
 )
 
-// This file finds unquoted text that YAML has cut short at " #", where that can be told from a real comment.
+// This file finds unquoted text that YAML has cut short at " #", where that can be told from a real comment,
+// and SQL that it has folded into a comment.
 
 var (
 	// tightHash is a # that reads as part of a word, as in "order #9" or "#fff".
 	tightHash = lazy.Regexp(`^ #[^\s#]`)
 	// numberSign is a # that reads as the word "number".
 	numberSign = lazy.Regexp(`^ # (\d|of )`)
+	// beforeComment passes over whole strings, quoted names and block comments.
+	beforeComment = lazy.Regexp(`^(?:[^'"` + "`" + `/]|/[^*]|/\*.*?\*/|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|` + "`[^`]*`" + `)*?(--|#)`)
 )
 
 func (d *decoder) reportCut(node *Node) {
@@ -50,6 +53,33 @@ func (d *decoder) checkUncutSQL(node *Node) {
 				datafile.Shorten(strings.TrimSpace(node.Comment())))
 		}
 	}
+}
+
+// checkUnfolded refuses SQL of which YAML has joined a line to a comment on the line before.
+func (d *decoder) checkUnfolded(sql *SQL) {
+	if !sql.IsFolded() {
+		return
+	}
+	start := 0
+	for line := range strings.Lines(sql.Text) {
+		for at := lineComment(line); at >= 0 && strings.Contains(line[at:], " "); {
+			next := len(line) - len(strings.TrimLeft(line[at+strings.Index(line[at:], " "):], " \n"))
+			if pos := sql.At(start + next); next < len(line) && pos.Line > sql.At(start+at).Line && lineComment(line[next:]) != 0 {
+				d.lapses.Addf(pos, "YAML joins this line to the comment before it; write the SQL as a block, under |")
+				return
+			}
+			at = next
+		}
+		start += len(line)
+	}
+}
+
+// lineComment returns the offset of the -- or # that ends a line of SQL, or -1.
+func lineComment(line string) int {
+	if match := beforeComment().FindStringSubmatchIndex(line); match != nil {
+		return match[2]
+	}
+	return -1
 }
 
 // checkUncutError is stricter, since what is left of an expected error matches more messages.

@@ -201,6 +201,7 @@ func (d *decoder) sql(node *Node, what string) *SQL {
 		return nil
 	}
 	d.checkUncutSQL(node)
+	d.checkUnfolded(node.SQL())
 	return node.SQL()
 }
 

@@ -233,7 +233,7 @@ type Check struct {
 	Last       time.Duration
 	AllowEmpty bool
 	FullScan   bool
-	// Sample is the columns to show of a bad row, or "*" for all. By default they are those that the rules name.
+	// Sample is the columns to show of a bad row, or "*" for all. If it is nil, they are those that the rules name.
 	Sample []Text
 	// GroupBy, if it is set, has each rule hold for each group of rows.
 	GroupBy []Text

@@ -71,3 +71,29 @@ func templatingHint(subject string, templating []string) string {
 	key := datafile.WriteYAML(mapping(templatingEntry(templating)), nil, defaultWidth)
 	return "; " + subject + " looks like a template, so try " + strings.TrimSpace(key)
 }
+
+// airflowValue is a use of one of Airflow's names. In quotes it leaves the SQL valid, and a case would test the wrong text.
+var airflowValue = lazy.Regexp(`\{\{-?\s*(?:(?:\w+_)?(?:ds|ts)(?:_nodash\w*)?|(?:logical|execution)_date|data_interval_\w+|` +
+	`(?:params|macros|var)\.\w+)\b[^{}]*\}\}`)
+
+// checkRendered refuses a file, which may be nil, that holds such a value although nothing says whether it is a template.
+func (d *decoder) checkRendered(sql *SQL, vars bindings) {
+	if sql == nil || vars.templatingKey.Value != nil || sql.Pos != FileStart(sql.Pos.File) || !strings.Contains(sql.Text, "{{") ||
+		isTemplate(sql.Pos.File) {
+		return
+	}
+	var quoted []int
+	for _, place := range airflowValue().FindAllStringIndex(sql.Text, -1) {
+		switch before := sql.Text[strings.LastIndexByte(sql.Text[:place[0]], '\n')+1 : place[0]]; {
+		case lineComment(before) >= 0:
+		case strings.Count(before, "'")%2 == 0 && strings.Count(before, `"`)%2 == 0:
+			return // The SQL fails, and its error gives the same advice.
+		case quoted == nil:
+			quoted = place
+		}
+	}
+	if quoted != nil {
+		d.lapses.Addf(sql.At(quoted[0]), "%s is not rendered; write templating: jinja, or templating: [] if it is only text",
+			sql.Text[quoted[0]:quoted[1]])
+	}
+}

@@ -24,7 +24,7 @@ func (w *writer) check(check *Check, names map[string]int) *Node {
 		entry("last", last),
 		entry("group_by", wordList(check.GroupBy)),
 		entry("lookback", leeway(check.Lookback)),
-		entry("sample", wordList(check.Sample)),
+		entry("sample", sampleList(check.Sample)),
 		entry("allow_empty", flag(check.AllowEmpty, false)),
 		entry("full_scan", flag(check.FullScan, false)),
 		entry("envs", listWith(check.Envs, word)),
@@ -70,4 +70,12 @@ func allowance(of Policy) *Node {
 		return bare(number(of.AllowPercent).Text + "%")
 	}
 	return integer(of.AllowRows)
+}
+
+// sampleList writes an empty list too, which means no column.
+func sampleList(columns []Text) *Node {
+	if columns != nil && len(columns) == 0 {
+		return &Node{Kind: List}
+	}
+	return wordList(columns)
 }

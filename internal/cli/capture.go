@@ -22,6 +22,7 @@ type captureFlags struct {
 	projectFlags
 	sample warehouse.Sample
 	out    string
+	force  bool
 }
 
 func captureCommand() *cobra.Command {
@@ -43,6 +44,7 @@ and --limit does not lessen what is read. Masked values are replaced inside BigQ
 	cmd.Flags().StringSliceVar(&flags.sample.Mask, "mask", nil, "replace the values of these `COLUMNS` or paths")
 	cmd.Flags().StringVar(&flags.sample.Salt, "salt", "", "a secret `TEXT` that makes masks match between captures (default random)")
 	cmd.Flags().StringVar(&flags.out, "out", "", "write `FILE`.json instead of printing")
+	cmd.Flags().BoolVar(&flags.force, "force", false, "overwrite that file if it exists")
 	return cmd
 }
 
@@ -57,6 +59,8 @@ func (f *captureFlags) run(cmd *cobra.Command, args []string) (err error) {
 		return errors.New("--percent takes a number from 0 to 100")
 	case f.out != "" && filepath.Ext(f.out) != ".json":
 		return errors.New("--out takes a file that ends in .json")
+	case f.out != "" && exists(f.out) && !f.force:
+		return fmt.Errorf("%s exists, so nothing was written; use --force to overwrite it", f.out)
 	}
 	f.sample.Salt = cmp.Or(f.sample.Salt, rand.Text())
 	return f.use(cmd, func(ctx context.Context, client *warehouse.Client) error {

@@ -87,6 +87,9 @@ func TestADraftHoldsForItsTable(t *testing.T) {
 			has:   []string{"not_null: lastName", "values: [click]", "sample: [id, event_name]"},
 			lacks: []string{"SECRET", "Ada", "7946", "range("},
 		},
+		"nothing but people": {
+			sql: "CREATE TABLE d.t AS SELECT 'SECRET' AS email, 'SECRET' AS phone", args: "d.t", has: []string{"sample: []"},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			sql := "CREATE SCHEMA d; " + each.sql + " FROM " + hoursUpToNow

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -30,10 +31,15 @@ type reportFile struct {
 	mode fs.FileMode
 }
 
+var inputEndings = []string{".yaml", ".yml", ".sql", ".sqlx", ".tmpl", ".csv", ".tsv", ".parquet", ".avro"}
+
 func parseReportFile(assignment string) (reportFile, error) {
 	format, path, _ := strings.Cut(assignment, "=")
 	if path == "" {
 		return reportFile{}, errors.New("it takes FORMAT=FILE, such as junit=results.xml")
+	}
+	if slices.Contains(inputEndings, strings.ToLower(filepath.Ext(path))) {
+		return reportFile{}, fmt.Errorf("a report would replace %s, which is named like a suite, SQL or data", path)
 	}
 	return reportFile{format: format, path: path}, nil
 }

@@ -109,6 +109,7 @@ func (c *Case) inferColumns(t *Table, pos suite.Pos) ([]catalog.Column, bool) {
 	declared, rows := withDeclaredTypes(t.form, rows)
 	columns, sound := c.Columns(declared)
 	fields, ok := c.values().InferFields(rows, "table "+t.Name+", column ", nil)
+	c.checkSlips(t, rows)
 	if declared == nil && !slices.ContainsFunc(fields, func(f value.Field) bool { return catalog.PseudoType(f.Name) == nil }) {
 		message := "table " + t.Name + " has no rows that tell its columns; give it a schema"
 		c.Problems = append(c.Problems, suite.Problem{Pos: pos, Message: message, Kind: suite.MissingColumn})

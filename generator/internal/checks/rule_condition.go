@@ -1,6 +1,8 @@
 package checks
 
 import (
+	"strings"
+
 	"github.com/bqproof/bqproof/generator/suite"
 	"github.com/bqproof/bqproof/internal/sql/scope"
 	"github.com/bqproof/bqproof/internal/sql/syntax"
@@ -12,19 +14,19 @@ type condition struct {
 	Condition string
 }
 
-// sampled returns the names that are surely the table's columns. Without a schema it looks into no inner scope.
-func (r *condition) sampled(b *builder) (columns []string) {
+// sampled returns the paths that are surely into the table's columns. Without a schema it looks into no inner scope.
+func (r *condition) sampled(b *builder) (paths []string) {
 	_, expression := b.w.Parser.Expression(r.test.SQL)
 	for _, node := range scope.Values(expression) {
 		switch path := node.Path(); {
 		case !b.table.certain && node.Enclosing(syntax.Query, syntax.WithExpression) != nil:
-		case path[0] == row:
-			columns = append(columns, path[1:min(2, len(path))]...)
-		default:
-			columns = append(columns, path[0])
+		case path[0] != row:
+			paths = append(paths, strings.Join(path, "."))
+		case len(path) > 1:
+			paths = append(paths, strings.Join(path[1:], "."))
 		}
 	}
-	return columns
+	return paths
 }
 
 func (r *condition) resolve(b *builder) { r.Condition = b.expression(r.test.SQL) }

@@ -53,7 +53,12 @@ func (b *builder) fromChecked() from { return b.fromLast(b.check.Last) }
 func (b *builder) fromLast(last time.Duration) from {
 	var filters []string
 	if b.check.Partition != nil {
-		filters = []string{b.clock(*b.check.Partition).Since(beforeRun(last))}
+		clock := b.clock(*b.check.Partition)
+		recent := clock.Since(beforeRun(last))
+		if seeksTimeless(b.check, b.rules[0].Test) { // which has the scan to itself
+			recent = "(" + recent + " OR " + clock.sql + " IS NULL)"
+		}
+		filters = []string{recent}
 	}
 	return b.grouped(b.table, b.from(b.table, b.check.Where, filters...))
 }

@@ -211,13 +211,7 @@ func (s *stepsPlanner) tableSights(script stepScript, outcome rehearse.Outcome) 
 			sights = append(sights, sightsOf(want, table.Data.Rules, outcome.Tables[slot], end)...)
 		}
 	}
-	if onlyHasToFinish(step) {
-		return sights
-	}
-	for _, slot := range writtenTables(outcome.Run) {
-		if slices.Contains(listed, slot) {
-			continue
-		}
+	for _, slot := range s.unlistedTables(step, outcome.Run, listed) {
 		unchanged := sight{about: s.about(suite.ExpectsNoChange, slot.Key)}
 		// A later step begins with what the edit may have changed, and rules without a query are about the table that is written.
 		if s.stepNumber == 1 && (len(step.Rules) == 0 || outcome.Result != nil) {

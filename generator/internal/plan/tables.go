@@ -16,8 +16,8 @@ import (
 // assertTables adds the assertions on the listed tables, and on the written ones that are not listed.
 func (s *stepsPlanner) assertTables(step *suite.Step, run *bind.Run, planned *Step) {
 	options := step.Compare
-	hasResult := slices.ContainsFunc(s.c.Steps, func(step *suite.Step) bool { return step.Expect != nil })
-	if options.Ordered && !options.Inherited && !hasResult && len(step.ExpectTables) > 0 {
+	expectsRows := slices.ContainsFunc(s.c.Steps, func(step *suite.Step) bool { return step.Expect != nil })
+	if options.Ordered && !options.Inherited && !expectsRows && len(step.ExpectTables) > 0 {
 		s.w.Problems.Addf(options.Pos, "ordered is for a query's result; the rows of a table have no order")
 	}
 	options.Ordered = false
@@ -27,15 +27,40 @@ func (s *stepsPlanner) assertTables(step *suite.Step, run *bind.Run, planned *St
 			about: s.about(suite.ExpectsTable, expected.Name)}
 		listed = append(listed, s.assertTable(suite.Text{Value: expected.Name, Pos: expected.Pos}, want, run, planned)...)
 	}
-	if onlyHasToFinish(step) {
-		return
-	}
-	for _, slot := range writtenTables(run) {
-		if !slices.Contains(listed, slot) {
-			s.assertUnchanged(slot, run, planned)
-		}
+	for _, slot := range s.unlistedTables(step, run, listed) {
+		s.assertUnchanged(slot, run, planned)
 	}
 }
+
+// unlistedTables returns those that a step writes and must not change. One that expects nothing is held to the tables that the other
+// runs of its SQL list, as the first of two tries is. It is free if there are none, as when it only prepares the tables.
+func (s *stepsPlanner) unlistedTables(step *suite.Step, run *bind.Run, listed []*bind.Slot) []*bind.Slot {
+	if onlyHasToFinish(step) {
+		others := slices.DeleteFunc(slices.Clone(s.c.Steps), func(other *suite.Step) bool {
+			return len(other.ExpectTables) == 0 || other.SQL == nil || step.SQL == nil || other.SQL.Pos != step.SQL.Pos
+		})
+		if step.ExpectOK || len(others) == 0 || slices.ContainsFunc(s.c.Steps, hasResult) {
+			return nil
+		}
+		for _, other := range others {
+			listed = append(listed, listedBy(other, slices.Concat(run.Starts, run.Ends))...)
+		}
+	}
+	return slices.DeleteFunc(writtenTables(run), func(slot *bind.Slot) bool { return slices.Contains(listed, slot) })
+}
+
+// listedBy returns the slots that the tables under a step's expect_tables may mean, in any of some states.
+func listedBy(step *suite.Step, states []*bind.State) (slots []*bind.Slot) {
+	for _, table := range step.ExpectTables {
+		for _, state := range states {
+			slots = append(slots, state.Lookup(suite.Text{Value: table.Name, Pos: table.Pos}).Slots...)
+		}
+	}
+	return slots
+}
+
+// hasResult reports whether a step expects something of a result, for which a table may stand.
+func hasResult(step *suite.Step) bool { return step.Expect != nil || len(step.Rules) > 0 }
 
 func onlyHasToFinish(step *suite.Step) bool {
 	return step.Expect == nil && step.Error == nil && len(step.ExpectTables)+len(step.Rules) == 0

@@ -136,9 +136,9 @@ func (d *draft) sample(rules []*suite.Rule) (shown []suite.Text) {
 	case shown != nil:
 		return shown
 	case spare == nil:
-		d.notef("the samples of bad rows show personal columns, since it has no others")
+		return []suite.Text{}
 	}
-	return spare[:min(len(spare), 1)]
+	return spare[:1]
 }
 
 func wholeDays(length time.Duration) time.Duration { return (length + day - 1).Truncate(day) }

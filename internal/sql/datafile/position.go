@@ -45,6 +45,9 @@ func (s *SQL) At(offset int) Pos {
 	return pos
 }
 
+// IsFolded reports whether YAML may have joined some of its lines.
+func (s *SQL) IsFolded() bool { return s.folded != nil }
+
 // foldedAt follows the text through the file's lines, which have the same characters but for white space and escapes.
 func (s *SQL) foldedAt(offset int) Pos {
 	pos, lines := s.Pos, *s.folded

@@ -1,5 +1,5 @@
 -- assumes: A statement that would pass the cap on bytes does not end a script that has a handler for it.
--- otherwise: One dear check ends the run with no verdict.
+-- otherwise: One expensive check ends the run with no verdict.
 -- cap: 1 MiB
 -- refuted by: limit for bytes billed
 

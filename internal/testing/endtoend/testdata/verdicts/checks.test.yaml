@@ -27,6 +27,9 @@ tables:
       - {id: 3, customer: 9, status: lost, placed: 2024-03-01 00:00:00, day: 2024-03-01, seen: 2024-03-01 00:00:00}
       - {id: 4}
   c.customers: {schema: {id: INT64, sku: STRING}, rows: [{id: 1, sku: a}, {id: 1, sku: b}, {id: 2}]}
+  c.people:
+    schema: {id: INT64, account: "STRUCT<email STRING, tier INT64>", home: STRUCT<n INT64>, work: STRUCT<n INT64>}
+    rows: [{id: 1, account: {email: a@example.com, tier: -1}, home: {n: 1}, work: {n: 2}}]
   c.empty: {schema: *orders, rows: []}
   c.status: {schema: {status: STRING, total: INT64}, rows: [{status: "007", total: 1}]}
   c.before:
@@ -57,8 +60,30 @@ checks:
       - {name: the key of samples, unique: id}
       - name: samples show the key and the columns that rules name
         condition: amount > 0 AND DATE_DIFF(CURRENT_DATE, DATE(_row.placed), DAY) > CAST(0 AS INT64)
-        description: 'fail: "samples":[{"id":2,"amount":-1,"placed":"2024-03-09T11:00:00Z","ship":null}]'
+        description: 'fail: "samples":[{"id":2,"amount":-1,"placed":"2024-03-09T11:00:00Z","ship":{"city":null}}]'
       - {name: a column of samples, not_null: ship.city, description: fail}
+  - table: c.people
+    rules:
+      - {name: samples show no sibling of a field, condition: account.tier > 0, description: 'fail: "samples":[{"account":{"tier":-1}}]'}
+  - table: c.people
+    sample: [home.n, work.n]
+    rules:
+      - {name: samples keep their paths, condition: id > 1, description: 'fail: "samples":[{"home":{"n":1},"work":{"n":2}}]'}
+  - table: c.people
+    sample: []
+    rules:
+      - {name: samples of no column, condition: id > 1, description: 'fail: "samples":[{}]'}
+  - table: c.orders
+    partition: placed
+    last: 1d
+    rules:
+      - {name: rows without a time are sought, not_null: placed, description: 'fail: 1 of 2 rows have NULL'}
+      - {name: but by no other rule, not_null: amount}
+  - table: c.daily
+    partition: day
+    last: 1d
+    rules:
+      - {name: which meets a required filter, not_null: day}
   - table: c.customers
     rules:
       - {name: a key that is missing, unique: nothing, description: error}

@@ -37,6 +37,19 @@ cases:
   - {name: merge starts afresh, <<: *merge, expect_tables: {d.target: [{id: 1, a: b, b: y}, {id: 2, a: c, b: z}]}, description: "fail: d.target: 1 row missing"}
   - {name: a write that is not listed, <<: *merge, expect_tables: {d.source: any}, description: "fail: d.target changed"}
   - {name: only has to finish, <<: *merge, expect: ok}
+  - name: a stray write in a step that expects nothing
+    sql: &stray DELETE d.log WHERE TRUE; CREATE OR REPLACE TABLE d.out AS SELECT 1 AS id
+    given: {d.log: [{id: 1}]}
+    steps: [{name: first try}, {expect_tables: {d.out: [{id: 1}]}}]
+    description: "fail: step 1 (first try): d.log changed"
+  - name: a write that a later step lists
+    sql: *stray
+    given: {d.log: [{id: 1}]}
+    steps: [{name: first try}, {expect_tables: {d.out: [{id: 1}], d.log: []}}]
+  - name: a step that prepares the tables
+    sql: CREATE TABLE d.out AS SELECT COUNT(*) AS id FROM d.log
+    given: {d.log: [{id: 1}]}
+    steps: [{sql: DELETE d.log WHERE TRUE}, {expect_tables: {d.out: [{id: 0}]}}]
   - {name: does not finish, sql: ASSERT FALSE AS 'stop', expect: ok, description: "error: stop"}
   - {name: a write that changes nothing, sql: DELETE d.log WHERE id = 2; SELECT 1 AS n, given: {d.log: [{id: 1}]}, expect: [{n: 1}]}
   - {name: constraints hold, sql: "INSERT d.target (id, a) VALUES (1, 'long')", error: length}
