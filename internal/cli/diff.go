@@ -59,6 +59,9 @@ Exit status: 1 if they differ, 0 if no difference was found, 3 if it cannot judg
 }
 
 func (f *diffFlags) run(cmd *cobra.Command, args []string) error {
+	if f.out == "-" { // as in new
+		f.out = ""
+	}
 	switch {
 	case f.live != (f.engine == "bigquery") || !f.live && cmd.Flags().Changed("endpoint"):
 		return errors.New("to compare on real tables, give both --engine bigquery and --live")

@@ -48,9 +48,13 @@ type analysis struct {
 	scans        []*ir.TableScan
 	subqueries   []*ir.Subquery
 	comparands   []comparand
-	scansTable   bool // outside any subquery
-	columnIDs    int  // the highest
-	tiedToTables bool // it samples one, or calls a function that reads one
+	callees      []*ir.Function // each once
+	scansTable   bool           // outside any subquery
+	columnIDs    int            // the highest
+	tiedToTables bool           // it samples one, or calls a function that reads one
+
+	// defined is the body of the function that the text creates, if its types are known.
+	defined *instance
 
 	mentions
 	lookups Lookups
@@ -201,7 +205,7 @@ var errNotLiftable = errors.New("rows that only the analyzer can read")
 // resolve runs the analyzer, and lends its tree to convert. It tries again, with more care, where a first run shows the need.
 func resolve[T any](a *analysis, entry entryPoint, convert func(*converter, gs.ResolvedNode) T) T {
 	for {
-		a.description, a.pending, a.scans, a.subqueries, a.comparands = Description{}, nil, nil, nil, nil
+		a.description, a.pending, a.scans, a.subqueries, a.comparands, a.callees = Description{}, nil, nil, nil, nil, nil
 		result, err := attempt(func() T { return resolveText(a, a.liftRows(), entry, convert) })
 		switch {
 		case err == nil && len(a.lifted) > 0 || errors.Is(err, errNotLiftable):

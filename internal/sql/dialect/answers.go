@@ -38,26 +38,30 @@ func (l *Lookups) hold(source Catalog, alike bool) bool {
 	return l.tables.hold(source, Catalog.Table, alike) && l.routines.hold(source, Catalog.Routine, alike)
 }
 
-// renamedIn is HoldAlikeIn, but also accepts tables that differ only in their names. It returns those, by the ones that they replace.
-func (l *Lookups) renamedIn(source Catalog) (tables map[any]any, ok bool) {
+// tablesIn reports whether a catalog has tables that differ at most in their names, or in the queries of views.
+// It returns those that do, by the ones that they replace.
+func (l *Lookups) tablesIn(source Catalog) (tables map[any]any, ok bool) {
 	tables = map[any]any{}
 	for name, then := range l.tables {
 		now := source.Table(name)
-		if other, seen := tables[then]; seen && other != now || !alikeButForName(now, then) {
+		if other, seen := tables[then]; seen && other != now || !readsAlike(now, then) {
 			return nil, false
 		}
 		tables[then] = now
 	}
 	maps.DeleteFunc(tables, func(then, now any) bool { return then == now })
-	return tables, l.routines.hold(source, Catalog.Routine, true)
+	return tables, true
 }
 
-func alikeButForName(a, b *catalog.Table) bool {
+func readsAlike(a, b *catalog.Table) bool {
 	if a == b || a == nil || b == nil {
 		return a == b
 	}
 	renamed := *a
 	renamed.Name = b.Name
+	if a.View != "" && b.View != "" {
+		renamed.View = b.View
+	}
 	return reflect.DeepEqual(&renamed, b)
 }
 

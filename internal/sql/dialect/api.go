@@ -102,7 +102,11 @@ func (a *analysis) wholeStatement() ir.Statement {
 	if statement := a.prepareDDL(); statement != nil {
 		return statement
 	}
-	return resolve(a, gs.AnalyzeStatement, func(c *converter, node gs.ResolvedNode) ir.Statement { return c.statement(node) })
+	statement := resolve(a, gs.AnalyzeStatement, func(c *converter, node gs.ResolvedNode) ir.Statement { return c.statement(node) })
+	if body := a.defined; body != nil && !a.skimped { // which its calls need not analyze again
+		a.routineEntry(body.function.Routine).instances[a.instanceKey(body.function.Arguments)] = body
+	}
+	return statement
 }
 
 func (a *analysis) wholeExpression() ir.Expr {

@@ -116,6 +116,9 @@ func (c *converter) callee(call gs.ResolvedNode, declared *declaredRoutine, type
 	if body == nil {
 		return nil
 	}
+	if !slices.Contains(c.callees, body.function) {
+		c.callees = append(c.callees, body.function)
+	}
 	c.references = max(c.references, body.references+1)
 	var inner, outer []ir.Column
 	if scan != nil {

@@ -225,11 +225,8 @@ func (c *converter) createRoutine(node createNode) ir.Statement {
 	routine.DeclaresResult = routine.Result != nil
 	checkRoutineName(routine, statement.Temporary)
 	if typed {
-		body := c.functionBody(routine, declaredTypes(routine), node)
-		routine.Result = body.function.Result
-		if !c.describing {
-			c.routineEntry(routine).instances[c.instanceKey(body.function.Arguments)] = body
-		}
+		c.defined = c.functionBody(routine, declaredTypes(routine), node)
+		routine.Result = c.defined.function.Result
 	}
 	c.check(node, routine.Check(statement.Temporary))
 	c.checkSecurity(node)

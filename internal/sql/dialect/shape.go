@@ -64,6 +64,7 @@ type template struct {
 	scans      []*ir.TableScan
 	subqueries []*ir.Subquery
 	comparands []comparand
+	callees    []*ir.Function
 	readsTable bool // outside any subquery
 	// description is set if it was described, and that refers to no place in the text.
 	description *Description
@@ -111,7 +112,7 @@ func (a *analysis) takesTemplates() bool {
 func (a *analysis) keep(key templateKey, tree any) *template {
 	t := &template{
 		text: a.text, tree: tree, lookups: a.lookups, lastID: a.columnIDs,
-		arrays: a.holes, scans: a.scans, subqueries: a.subqueries, comparands: a.comparands, readsTable: a.scansTable,
+		arrays: a.holes, scans: a.scans, subqueries: a.subqueries, comparands: a.comparands, callees: a.callees, readsTable: a.scansTable,
 		plain: !a.collation && !a.description.ValueTable, portable: !a.tiedToTables,
 	}
 	a.templates[key] = t
@@ -159,12 +160,16 @@ func (a *analysis) known(key templateKey) (*template, ir.Edit) {
 	return nil, ir.Edit{}
 }
 
-// fitting returns the template of a key if that fits the scope, and the edit that gives it the scope's tables.
+// fitting returns the template of a key if that fits the scope, and the edit that gives it the scope's tables and functions.
 func (a *analysis) fitting(key templateKey) (*template, ir.Edit) {
-	if t := a.templates[key]; t != nil {
-		if tables, ok := t.lookups.renamedIn(orEmpty(a.scope.Catalog)); ok && (t.portable || len(tables) == 0) {
-			return t, ir.Edit{Substitutes: tables}
-		}
+	t, source := a.templates[key], orEmpty(a.scope.Catalog)
+	if t == nil {
+		return nil, ir.Edit{}
+	}
+	tables, fits := t.lookups.tablesIn(source)
+	edit := ir.Edit{Substitutes: tables}
+	if fits && (t.portable || len(tables) == 0) && (t.lookups.routines.hold(source, Catalog.Routine, true) || a.swapBodies(t, edit)) {
+		return t, edit
 	}
 	return nil, ir.Edit{}
 }

@@ -28,7 +28,8 @@ func (s *speller) spell(v reflect.Value) {
 	case *value.Type:
 		s.WriteString(node.String() + " ")
 	case *ir.Function:
-		fmt.Fprintf(s, "%p ", node.Routine)
+		s.WriteString(node.Routine.Name + " ")
+		s.WriteString(spell(node.Body, nil))
 	case *ir.CTEScan: // whose name depends on the others of the statement
 		s.spell(reflect.ValueOf([]any{node.Columns, node.CTE.Query}))
 	case *ir.SetScan:
