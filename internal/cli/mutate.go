@@ -84,7 +84,7 @@ func (f *mutateFlags) run(cmd *cobra.Command, paths []string) error {
 	}
 	workers := worker.Start(f.jobs, f.limits.memory)
 	defer workers.Close()
-	program, err := f.generate(f.source(paths), pipeline.Options{CaseTime: f.limits.time, Caching: true})
+	program, err := f.generate(f.source(paths), pipeline.Options{CaseTime: f.limits.time})
 	if err != nil {
 		return err
 	}

@@ -52,7 +52,7 @@ func (f *suiteFlags) export(cmd *cobra.Command, paths []string, options pipeline
 	}
 	ctx, stop := interruptible(cmd)
 	defer stop()
-	workers := worker.Lazy(1, memory.DefaultLimit)
+	workers := worker.Lazy(defaultJobs(), memory.DefaultLimit)
 	defer workers.Close()
 	if program, err = order.Settle(ctx, workers, program); err != nil {
 		return nil, noVerdict(err)

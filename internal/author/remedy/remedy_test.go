@@ -24,7 +24,7 @@ func check(t *testing.T, err error) {
 
 func mutated(t *testing.T, path string) (*pipeline.Program, *mutate.Result) {
 	t.Helper()
-	program, err := pipeline.Load(pipeline.Source{Paths: []string{path}}, pipeline.Options{Caching: true})
+	program, err := pipeline.Load(pipeline.Source{Paths: []string{path}}, pipeline.Options{})
 	check(t, err)
 	result, err := mutate.Run(t.Context(), runner.Local{}, program, mutate.Options{})
 	check(t, err)

@@ -9,7 +9,7 @@ import (
 
 // BenchmarkMutants mutates the example suites, without loading them.
 func BenchmarkMutants(b *testing.B) {
-	program, err := pipeline.Load(pipeline.Source{Paths: []string{"../../../cases"}}, pipeline.Options{Caching: true})
+	program, err := pipeline.Load(pipeline.Source{Paths: []string{"../../../cases"}}, pipeline.Options{})
 	check(b, err)
 	count := 0
 	for b.Loop() {

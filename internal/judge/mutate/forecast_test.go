@@ -52,7 +52,7 @@ func TestAForecastIsTheVerdictOfTheScript(t *testing.T) {
 	for _, path := range slices.Concat(own, paths) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			program := passing(t, path)
-			caching, err := pipeline.Generate(program.Suites, pipeline.Options{Caching: true})
+			caching, err := pipeline.Generate(program.Suites, pipeline.Options{})
 			check(t, err)
 			j := &judge{backend: runner.Local{}, program: caching}
 			mutants, err := j.mutants(t.Context())

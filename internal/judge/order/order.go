@@ -48,7 +48,7 @@ func Settle(ctx context.Context, local runner.Backend, program *pipeline.Program
 	if len(suspects) == 0 {
 		return program, nil
 	}
-	embedded, err := program.Embedded(suspects)
+	embedded, err := program.Embedded(suspects, local.Slots())
 	if err != nil {
 		return nil, err
 	}

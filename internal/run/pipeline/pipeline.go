@@ -38,8 +38,6 @@ type Options struct {
 	Generator generator.Options
 	// CaseTime bounds a case on the embedded engine. Zero means runner.DefaultCaseTime.
 	CaseTime time.Duration
-	// Caching keeps what is analyzed for the program's variants, for a caller that makes many.
-	Caching bool
 	// Early, if it is set, is given some of the program's jobs while the others are being generated, but none of a variant's.
 	Early func(runner.Job)
 }
@@ -73,9 +71,7 @@ func Load(source Source, options Options) (*Program, error) {
 
 // Generate renders suites.
 func Generate(suites []*suite.Suite, options Options) (*Program, error) {
-	if options.Caching {
-		options.Generator.Cache = &generator.Cache{}
-	}
+	options.Generator.Cache = &generator.Cache{} // for the program's variants
 	libraries, librariesErr := suite.ReadLibraries(suites)
 	program, err := generate(suites, options, runner.Environment{Libraries: libraries, CaseTime: options.CaseTime})
 	if err == nil && librariesErr != nil && options.Target == Embedded { // BigQuery reads its own.
@@ -120,9 +116,10 @@ func (p *Program) InOrder(suites []*suite.Suite, order probe.Order) (*Program, e
 	return generate(suites, p.options, environment)
 }
 
-// Embedded is Variant for a plain run on the embedded engine, wherever the program itself is to run.
-func (p *Program) Embedded(suites []*suite.Suite) (*Program, error) {
-	options := Options{Generator: generator.Options{Shuffle: p.options.Generator.Shuffle}, CaseTime: p.options.CaseTime}
+// Embedded is Variant for a plain run on the embedded engine, wherever the program itself is to run. It asks for so many scripts.
+func (p *Program) Embedded(suites []*suite.Suite, parts int) (*Program, error) {
+	own := p.options.Generator
+	options := Options{Generator: generator.Options{Shuffle: own.Shuffle, Cache: own.Cache, Parts: parts}, CaseTime: p.options.CaseTime}
 	return generate(suites, options, p.environment)
 }
 
