@@ -50,6 +50,8 @@ func Describe(sql string, scope Scope) (*Description, error) {
 		case *ir.QueryStatement:
 			a.description.Columns, a.description.Ordered = statement.Query.Fields(), statement.Ordered
 			a.offer(statement)
+		case *ir.Insert, *ir.Update, *ir.Delete, *ir.Merge:
+			a.offer(statement)
 		case *ir.CreateTable:
 			a.description.Table = statement.Table
 		case *ir.AlterTable:

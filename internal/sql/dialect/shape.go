@@ -53,10 +53,10 @@ func leadingNumber(all []token) (int64, bool) {
 	return number, err == nil
 }
 
-// template is the tree of a query or an expression, and what is needed to copy it for another text.
+// template is the tree of a query, of DML or of an expression, and what is needed to copy it for another text.
 type template struct {
 	text    string
-	tree    any // an *ir.QueryStatement or an ir.Expr
+	tree    any // an ir.Statement or an ir.Expr
 	lookups Lookups
 	lastID  int
 	// arrays are those of the shape's rows, by their offsets.

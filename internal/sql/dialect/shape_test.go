@@ -30,12 +30,14 @@ func TestADescriptionServesTheNextAnalysis(t *testing.T) {
 	alike := catalogOf(t)
 	alike.tables["d.t"], alike.routines = &renamed, described.routines
 	for sql, serves := range map[string]bool{
-		"SELECT n + 1 FROM d.t":                              true,
-		"SELECT d.count() FROM d.t":                          false,
-		"SELECT n, [1, 2] FROM d.t":                          true,
-		"SELECT n, -0.0 FROM d.t":                            true,
-		"SELECT CAST(DATE '2024-02-03' AS DATETIME)":         false,
-		"SELECT n FROM d.t TABLESAMPLE SYSTEM (100 PERCENT)": false,
+		"SELECT n + 1 FROM d.t":                                              true,
+		"UPDATE d.t SET n = 1 WHERE n > 2":                                   true,
+		"MERGE d.t USING d.t AS s ON FALSE WHEN NOT MATCHED THEN INSERT ROW": true,
+		"SELECT d.count() FROM d.t":                                          false,
+		"SELECT n, [1, 2] FROM d.t":                                          true,
+		"SELECT n, -0.0 FROM d.t":                                            true,
+		"SELECT CAST(DATE '2024-02-03' AS DATETIME)":                         false,
+		"SELECT n FROM d.t TABLESAMPLE SYSTEM (100 PERCENT)":                 false,
 	} {
 		if _, err := Describe(sql, Scope{Catalog: described}); err != nil {
 			t.Fatal(err)

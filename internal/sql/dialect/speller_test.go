@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bqproof/bqproof/internal/sql/catalog"
 	"github.com/bqproof/bqproof/internal/sql/ir"
 	"github.com/bqproof/bqproof/internal/sql/value"
 )
@@ -25,6 +26,8 @@ func (s *speller) spell(v reflect.Value) {
 	switch node := v.Interface().(type) {
 	case *ir.Literal:
 		s.WriteString(value.Literal(node.Value, node.Type) + ":" + node.Type.String() + " ")
+	case *catalog.Table:
+		fmt.Fprintf(s, "%p ", node)
 	case *value.Type:
 		s.WriteString(node.String() + " ")
 	case *ir.Function:
