@@ -59,7 +59,10 @@ func (s *Store) Start(spec Spec) (*Job, error) {
 		return earlier, err
 	}
 	if !spec.Configuration.DryRun {
-		go s.run(ctx, started)
+		go func() {
+			growStack(0)
+			s.run(ctx, started)
+		}()
 		return started, nil
 	}
 	s.run(ctx, started)
@@ -67,6 +70,14 @@ func (s *Store) Start(spec Spec) (*Job, error) {
 		return nil, started.err
 	}
 	return started, nil
+}
+
+// growStack gives a new goroutine the stack that the analyzer needs, while there is next to nothing on it to copy.
+//
+//go:noinline
+func growStack(index int) byte {
+	var room [56 << 10]byte
+	return room[index]
 }
 
 func (s *Store) begin(next *Job) (earlier *Job, err error) {
