@@ -201,8 +201,9 @@ func (d *decoder) sql(node *Node, what string) *SQL {
 		return nil
 	}
 	d.checkUncutSQL(node)
-	d.checkUnfolded(node.SQL())
-	return node.SQL()
+	sql := node.SQL()
+	d.checkUnfolded(sql)
+	return sql
 }
 
 func (d *decoder) flag(node *Node, what string) bool { return d.check().Flag(node, what) }

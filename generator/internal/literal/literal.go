@@ -36,8 +36,10 @@ func (w *Writer) Value(node *suite.Node, t *value.Type, subject string) string {
 
 // Typed is Value for a place that gives no type.
 func (w *Writer) Typed(node *suite.Node, t *value.Type, subject string) string {
-	return "CAST(" + w.Value(node, t, subject) + " AS " + t.String() + ")"
+	return cast(w.Value(node, t, subject), t)
 }
+
+func cast(sql string, t *value.Type) string { return "CAST(" + sql + " AS " + t.String() + ")" }
 
 // A speller is the cell.Builder of SQL text.
 type speller struct{ writer *Writer }

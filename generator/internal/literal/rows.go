@@ -70,7 +70,7 @@ func (w *Writer) grid(rows []*suite.Node, table Table) *cell.Grid[string] {
 func (w *Writer) Omitted(table Table, pos suite.Pos) func(column int) string {
 	grid := w.grid([]*suite.Node{{Kind: suite.Mapping, Pos: pos}}, table)
 	return func(column int) string {
-		return "CAST(" + grid.Cell(0, column) + " AS " + table.Columns[column].Type.String() + ")"
+		return cast(grid.Cell(0, column), table.Columns[column].Type)
 	}
 }
 
@@ -96,7 +96,7 @@ func (w *Writer) Rows(rows []*suite.Node, table Table) Rows {
 	for _, column := range unset {
 		omitted, t := grid.Cell(0, column), fields[column].Type
 		if omitted != (speller{}).Array(nil, t) { // which has its type already
-			omitted = "CAST(" + omitted + " AS " + t.String() + ")"
+			omitted = cast(omitted, t)
 		}
 		items[column] = omitted + " AS " + items[column]
 	}

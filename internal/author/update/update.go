@@ -199,10 +199,10 @@ func (p *planner) advance(run *report.Report) {
 
 // mend adds the fix for the expectation at which a verdict failed.
 func (p *planner) mend(f *failure, verdict report.Verdict) error {
-	failed := f.Expectation(verdict.ExpectationID)
 	if verdict.Kind == suite.ExpectsNoChange {
 		return fmt.Errorf("%s has changed, and is not listed under expect_tables", verdict.Table)
 	}
+	failed := f.Expectation(verdict.ExpectationID)
 	if failed == nil || verdict.Missing == nil {
 		return errors.New("what fails is not a comparison with written rows or a written value")
 	}

@@ -50,7 +50,7 @@ type abridger struct {
 	learnt int
 }
 
-// parse returns the tree of a text, or nil if the shortcut does not work.
+// parse returns the tree of a text, or nil if the shortcut does not work. The text must have passed checkDepth.
 func (a *abridger) parse(sql string) *syntax.Node {
 	if a.trees == nil || a.learnt > mostLearnt {
 		*a = abridger{trees: map[passageText]*syntax.Node{}}
@@ -168,7 +168,7 @@ func parseWithout(sql string, cuts []passage) *syntax.Node {
 		}
 		return offset
 	}
-	root := parse(text.String() + sql[copied:])
+	root := runParser(text.String() + sql[copied:])
 	root.Walk(func(node *syntax.Node) bool {
 		node.Start, node.End = restore(node.Start), restore(node.End)
 		return true

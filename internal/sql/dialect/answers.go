@@ -41,22 +41,17 @@ func (l *Lookups) hold(source Catalog, alike bool) bool {
 // tablesIn reports whether a catalog has tables that differ at most in their names, or in the queries of views.
 // It returns those that do, by the ones that they replace.
 func (l *Lookups) tablesIn(source Catalog) (tables map[any]any, ok bool) {
+	successors, ok := l.tables.successors(source, Catalog.Table, readsAlike)
 	tables = map[any]any{}
-	for name, then := range l.tables {
-		now := source.Table(name)
-		if other, seen := tables[then]; seen && other != now || !readsAlike(now, then) {
-			return nil, false
+	for then, now := range successors {
+		if then != now {
+			tables[then] = now
 		}
-		tables[then] = now
 	}
-	maps.DeleteFunc(tables, func(then, now any) bool { return then == now })
-	return tables, true
+	return tables, ok
 }
 
 func readsAlike(a, b *catalog.Table) bool {
-	if a == b || a == nil || b == nil {
-		return a == b
-	}
 	renamed := *a
 	renamed.Name = b.Name
 	if a.View != "" && b.View != "" {
@@ -110,6 +105,21 @@ func (a answers[T]) hold(source Catalog, ask func(Catalog, string) *T, alike boo
 		}
 	}
 	return true
+}
+
+// successors returns what a catalog now gives in place of each answer. It reports whether that is always the same or alike,
+// and one for all the names of an answer. Neither argument of alike is nil.
+func (a answers[T]) successors(source Catalog, ask func(Catalog, string) *T, alike func(then, now *T) bool) (map[*T]*T, bool) {
+	successors := map[*T]*T{}
+	for name, then := range a {
+		now := ask(source, name)
+		fits := now == then || now != nil && then != nil && alike(then, now)
+		if other, seen := successors[then]; !fits || seen && other != now {
+			return nil, false
+		}
+		successors[then] = now
+	}
+	return successors, true
 }
 
 type emptyCatalog struct{}

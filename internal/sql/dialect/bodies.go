@@ -13,13 +13,9 @@ import (
 
 // swapBodies adds to an edit the scope's functions, and reports whether they differ from the template's only in such bodies.
 func (a *analysis) swapBodies(t *template, edit ir.Edit) bool {
-	source, successors := orEmpty(a.scope.Catalog), map[*catalog.Routine]*catalog.Routine{}
-	for name, then := range t.lookups.routines {
-		now := source.Routine(name)
-		if other, seen := successors[then]; seen && other != now || !callsAlike(then, now) {
-			return false
-		}
-		successors[then] = now
+	successors, ok := t.lookups.routines.successors(orEmpty(a.scope.Catalog), Catalog.Routine, callsAlike)
+	if !ok {
+		return false
 	}
 	for _, callee := range t.callees {
 		routine := successors[callee.Routine]
@@ -35,11 +31,8 @@ func (a *analysis) swapBodies(t *template, edit ir.Edit) bool {
 	return true
 }
 
-// callsAlike reports whether the analyzer makes the same of the calls of two routines, which may be nil.
+// callsAlike reports whether the analyzer makes the same of the calls of two routines.
 func callsAlike(a, b *catalog.Routine) bool {
-	if a == b || a == nil || b == nil {
-		return a == b
-	}
 	edited := *a
 	if a.Result != nil {
 		edited.Body = b.Body

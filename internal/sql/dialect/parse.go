@@ -37,17 +37,22 @@ var latestParse parsedText
 var knownPassages abridger
 
 func parseAbridged(sql string) *syntax.Node {
+	checkDepth(sql)
 	if len(sql) >= leastAbridged {
-		checkDepth(sql)
 		if root := knownPassages.parse(sql); root != nil {
 			return root
 		}
 	}
-	return parse(sql)
+	return runParser(sql)
 }
 
 func parse(sql string) *syntax.Node {
 	checkDepth(sql)
+	return runParser(sql)
+}
+
+// runParser takes a text that has passed checkDepth, or an abridgement of one.
+func runParser(sql string) *syntax.Node {
 	output, err := gs.ParseScript(sql, parserOptions(), &gs.ErrorMessageOptions{
 		Mode:                     gs.ErrorMessageModeErrorMessageOneLine,
 		Stability:                gs.ErrorMessageStabilityProduction,

@@ -50,8 +50,7 @@ func (w *workspace) standInTable(name string, found composed, role role) *standI
 		return nil
 	}
 	return remember(w, w.standInTables, standInKey{name, value.StructOf(fields...).String(), found.readsTable}, func() *standInTable {
-		columns := each(fields, func(field value.Field) catalog.Column { return catalog.Column{Name: field.Name, Type: field.Type} })
-		return &standInTable{catalog.Table{Name: name, Columns: columns}, found.readsTable, len(w.standInTables)}
+		return &standInTable{catalog.Table{Name: name, Columns: catalog.ColumnsOf(fields)}, found.readsTable, len(w.standInTables)}
 	})
 }
 
